@@ -1,0 +1,1 @@
+//! Executes shipped kernels: launch plans, the reference and the back ends.

@@ -1,0 +1,1 @@
+//! Bytes to values with positions. Nothing here knows Tensile or a rule.

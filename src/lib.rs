@@ -1,0 +1,5 @@
+//! The library behind the `tl-lint` command.
+
+mod exec;
+mod formats;
+mod model;
