@@ -1,1 +1,4 @@
 //! Executes shipped kernels: launch plans, the reference and the back ends.
+pub(crate) mod element;
+pub(crate) mod problem;
+pub(crate) mod reference;

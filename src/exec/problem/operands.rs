@@ -1,0 +1,172 @@
+//! The buffers of a problem, and the test values that fill them.
+
+use std::ops::{Index, IndexMut};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Layout, Position, Problem};
+use crate::exec::element::Value;
+
+/// What fills the gaps between columns, and outputs before a run: a NaN in most float types.
+pub(crate) const PADDING: u8 = 0xff;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Operand {
+    A,
+    B,
+    C,
+    D,
+    E,
+    Bias,
+    ScaleA,
+    ScaleB,
+    ScaleC,
+    ScaleD,
+    AlphaVector,
+}
+
+impl Operand {
+    pub(crate) const ALL: [Self; 11] = [
+        Self::A,
+        Self::B,
+        Self::C,
+        Self::D,
+        Self::E,
+        Self::Bias,
+        Self::ScaleA,
+        Self::ScaleB,
+        Self::ScaleC,
+        Self::ScaleD,
+        Self::AlphaVector,
+    ];
+
+    pub(crate) fn is_output(self) -> bool {
+        matches!(self, Self::D | Self::E)
+    }
+
+    /// Values that are exact in every type, and keep an f32 sum exact in any order.
+    fn test_values(self) -> &'static [f64] {
+        match self {
+            Self::A | Self::B | Self::C | Self::D | Self::E | Self::Bias => {
+                &[-2.0, -1.0, 0.0, 1.0, 2.0]
+            }
+            Self::ScaleA | Self::ScaleB | Self::ScaleC | Self::ScaleD | Self::AlphaVector => {
+                &[1.0, 2.0]
+            }
+        }
+    }
+}
+
+/// A buffer for each operand, ending at its last element; empty where the problem has none.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Operands([Vec<u8>; Operand::ALL.len()]);
+
+impl Operands {
+    /// D and E before a run, and no inputs.
+    pub(crate) fn blank_outputs(problem: &Problem) -> Self {
+        Self::blank(problem.layouts().filter(|(operand, _)| operand.is_output()))
+    }
+
+    /// Inputs with the given values, and blank outputs.
+    pub(crate) fn from_fn(
+        problem: &Problem,
+        mut value: impl FnMut(Operand, Position) -> Value,
+    ) -> Self {
+        let mut operands = Self::blank(problem.layouts());
+        for (operand, layout) in problem
+            .layouts()
+            .filter(|(operand, _)| !operand.is_output())
+        {
+            for position in layout.positions() {
+                let bytes = &mut operands[operand][layout.offset(position)..];
+                layout.element.encode(value(operand, position), bytes);
+            }
+        }
+        operands
+    }
+
+    /// Inputs of seeded integers (-2 to 2 in matrices and the bias, 1 or 2 in vectors of scales,
+    /// 2 in a scalar scale, where 1 would hide its absence), and blank outputs.
+    pub(crate) fn seeded(problem: &Problem, seed: u64) -> Self {
+        let mut operands = Self::blank(problem.layouts());
+        let mut random = SplitMix(seed);
+        for (operand, layout) in problem
+            .layouts()
+            .filter(|(operand, _)| !operand.is_output())
+        {
+            let is_scalar = layout.row_stride == 0 && layout.column_stride == 0;
+            let values = if is_scalar {
+                &[2.0]
+            } else {
+                operand.test_values()
+            };
+            let fill = match layout.element.size() / layout.element.parts() {
+                1 => fill::<1>,
+                2 => fill::<2>,
+                4 => fill::<4>,
+                _ => fill::<8>,
+            };
+            fill(&mut operands[operand], layout, values, &mut random);
+        }
+        operands
+    }
+
+    fn blank(layouts: impl Iterator<Item = (Operand, Layout)>) -> Self {
+        let mut operands = Self::default();
+        for (operand, layout) in layouts {
+            operands[operand] = vec![PADDING; layout.bytes()];
+        }
+        operands
+    }
+}
+
+impl Index<Operand> for Operands {
+    type Output = Vec<u8>;
+
+    fn index(&self, operand: Operand) -> &Vec<u8> {
+        &self.0[operand as usize]
+    }
+}
+
+impl IndexMut<Operand> for Operands {
+    fn index_mut(&mut self, operand: Operand) -> &mut Vec<u8> {
+        &mut self.0[operand as usize]
+    }
+}
+
+/// Sets each `N`-byte part of each element to one of `values`.
+fn fill<const N: usize>(buffer: &mut [u8], layout: Layout, values: &[f64], random: &mut SplitMix) {
+    // One entry for each value of a random byte.
+    let mut encoded = [[0; N]; 256];
+    layout
+        .element
+        .encode_run(values, encoded.as_flattened_mut());
+    for index in values.len()..encoded.len() {
+        encoded[index] = encoded[index - values.len()];
+    }
+    let stored = if layout.row_stride == 1 {
+        layout
+    } else {
+        layout.transposed()
+    };
+    for start in stored.column_starts() {
+        let column = &mut buffer[stored.offset(start)..][..stored.rows * stored.element.size()];
+        for parts in column.as_chunks_mut::<N>().0.chunks_mut(8) {
+            for (part, byte) in parts.iter_mut().zip(random.next().to_le_bytes()) {
+                *part = encoded[usize::from(byte)];
+            }
+        }
+    }
+}
+
+/// SplitMix64. It is written out so that a seed means the same values in every release.
+struct SplitMix(u64);
+
+impl SplitMix {
+    fn next(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
+    }
+}

@@ -1,0 +1,140 @@
+//! From the sums to D and E, a column at a time so that each step is a plain loop.
+
+use crate::exec::element::Value;
+use crate::exec::problem::{Activation, Operand, Operands, Position, Problem};
+
+pub(super) struct Epilogue<'a> {
+    problem: &'a Problem,
+    inputs: &'a Operands,
+    /// Three columns of scratch space. Complex ones alternate real and imaginary parts.
+    scratch: [Vec<f64>; 3],
+}
+
+impl<'a> Epilogue<'a> {
+    pub(super) fn new(problem: &'a Problem, inputs: &'a Operands) -> Self {
+        let parts = problem.size.m * problem.d.element.parts();
+        Self {
+            problem,
+            inputs,
+            scratch: std::array::from_fn(|_| vec![0.0; parts]),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn finish_column<T: Copy + Into<f64>>(
+        &mut self,
+        sums: &[T],
+        column: usize,
+        batch: usize,
+        outputs: &mut Operands,
+    ) {
+        let problem = self.problem;
+        let column = Column {
+            problem,
+            inputs: self.inputs,
+            start: Position {
+                row: 0,
+                column,
+                batch,
+            },
+        };
+        let [values, addend, spare] = &mut self.scratch;
+
+        update(values, sums, |_, sum| sum.into());
+        for scale in [Operand::ScaleA, Operand::ScaleB, Operand::AlphaVector] {
+            column.scale(values, scale, spare);
+        }
+        column.multiply(values, problem.alpha);
+        if problem.beta != Value::default() && column.load(Operand::C, addend) {
+            column.scale(addend, Operand::ScaleC, spare);
+            column.multiply(addend, problem.beta);
+            update(values, addend, |value, c| value + c);
+        }
+        if column.load(Operand::Bias, addend) {
+            update(values, addend, |value, bias| value + bias);
+        }
+        column.store(values, Operand::E, outputs);
+        if problem.activation != Activation::None {
+            for value in values.iter_mut() {
+                *value = activate(problem.activation, *value);
+            }
+        }
+        column.scale(values, Operand::ScaleD, spare);
+        column.store(values, Operand::D, outputs);
+    }
+}
+
+/// One column of D, and what belongs to it in the other operands.
+struct Column<'a> {
+    problem: &'a Problem,
+    inputs: &'a Operands,
+    start: Position,
+}
+
+impl Column<'_> {
+    /// Returns whether the problem has the operand.
+    #[inline(always)]
+    fn load(&self, operand: Operand, values: &mut [f64]) -> bool {
+        let Some(layout) = self.problem.layout(operand) else {
+            return false;
+        };
+        let bytes = &self.inputs[operand][layout.offset(self.start)..];
+        if layout.row_stride == 0 {
+            values.fill(layout.element.decode(bytes).re);
+        } else {
+            layout.element.decode_run(bytes, values, |part| part);
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn store(&self, values: &[f64], operand: Operand, outputs: &mut Operands) {
+        if let Some(layout) = self.problem.layout(operand) {
+            layout
+                .element
+                .encode_run(values, &mut outputs[operand][layout.offset(self.start)..]);
+        }
+    }
+
+    #[inline(always)]
+    fn scale(&self, values: &mut [f64], operand: Operand, spare: &mut [f64]) {
+        if self.load(operand, spare) {
+            update(values, spare, |value, scale| value * scale);
+        }
+    }
+
+    #[inline(always)]
+    fn multiply(&self, values: &mut [f64], by: Value) {
+        if self.problem.is_complex() {
+            for [re, im] in values.as_chunks_mut().0 {
+                (*re, *im) = (*re * by.re - *im * by.im, *re * by.im + *im * by.re);
+            }
+        } else {
+            for value in values {
+                *value *= by.re;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn update<T: Copy>(values: &mut [f64], others: &[T], combine: impl Fn(f64, T) -> f64) {
+    for (value, other) in values.iter_mut().zip(others) {
+        *value = combine(*value, *other);
+    }
+}
+
+#[inline(always)]
+fn activate(activation: Activation, x: f64) -> f64 {
+    match activation {
+        Activation::None => x,
+        Activation::Relu => x.max(0.0),
+        Activation::Clamp { low, high } => x.min(high).max(low),
+        // 0.5 x (1 + tanh(u)), in a form that does not cancel for negative x.
+        Activation::Gelu => {
+            let u = 0.797_884_560_802_865_4 * (x + 0.044_715 * x * x * x);
+            x / (1.0 + (-2.0 * u).exp())
+        }
+        Activation::Silu => x / (1.0 + (-x).exp()),
+    }
+}
