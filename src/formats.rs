@@ -1,5 +1,11 @@
 //! Bytes to values with positions. Nothing here knows Tensile or a rule.
 
+pub(crate) mod budget;
+pub(crate) mod bundle;
 pub(crate) mod cmake;
+pub(crate) mod compression;
+pub(crate) mod elf;
 pub(crate) mod host;
 pub(crate) mod mangling;
+pub(crate) mod msgpack;
+pub(crate) mod source;

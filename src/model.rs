@@ -1,1 +1,4 @@
 //! Tensile's things. Nothing here reports.
+
+pub(crate) mod catalog;
+pub(crate) mod code_object;

@@ -1,0 +1,92 @@
+//! A catalog: a `.dat` file of solutions, and the tree that selects among them.
+
+mod hardware;
+mod solution;
+mod tree;
+
+pub(crate) use self::hardware::Hardware;
+use self::solution::SolutionReader;
+pub(crate) use self::solution::{ProblemType, Solution};
+pub(crate) use self::tree::{Route, Tree};
+use crate::formats::msgpack::{Error, Reader};
+use crate::formats::source::ReadError;
+
+/// The `format_version` of the layout that keeps its solutions in one blob, behind an index.
+const INDEXED_LAYOUT: i64 = 2;
+
+/// A master or a shard, which have one shape. A lazy master has no solutions of its own.
+#[derive(Debug)]
+pub(crate) struct Catalog {
+    pub(crate) solutions: Vec<Solution>,
+    pub(crate) tree: Tree,
+}
+
+impl Catalog {
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, ReadError> {
+        let mut reader = Reader::new(bytes);
+        let mut solution_reader = SolutionReader::default();
+        let (mut solutions, mut tree, mut index, mut blob) = (None, None, None, None);
+        for _ in 0..reader.map()? {
+            match reader.key()? {
+                b"solutions" => {
+                    solutions = Some(reader.list(|reader| solution_reader.read(reader))?)
+                }
+                b"library" => tree = Some(Tree::read(&mut reader)?),
+                b"solutions_index" => index = Some(reader.list(Reader::integer::<i64>)?),
+                b"solutions_blob" => {
+                    let length = reader.binary()?.len();
+                    blob = Some(reader.position() - length..reader.position());
+                }
+                b"format_version" => match reader.integer::<i64>()? {
+                    ..=INDEXED_LAYOUT => {}
+                    version => return Err(ReadError::Unknown(format!("catalog format {version}"))),
+                },
+                _ => reader.skip()?,
+            }
+        }
+        let mut solutions = match (index.zip(blob), solutions) {
+            (Some((index, blob)), _) => indexed_solutions(&index, &bytes[..blob.end], blob.start)?,
+            (None, Some(solutions)) => solutions,
+            (None, None) => return Err(ReadError::malformed("it has no `solutions`")),
+        };
+        solutions.shrink_to_fit();
+        let tree = tree.ok_or_else(|| ReadError::malformed("it has no `library`"))?;
+        Ok(Self { solutions, tree })
+    }
+}
+
+/// Reads the solutions that (index, offset, length) triples place in the blob at `bytes[start..]`.
+fn indexed_solutions(
+    index: &[i64],
+    bytes: &[u8],
+    start: usize,
+) -> Result<Vec<Solution>, ReadError> {
+    let (triples, []) = index.as_chunks::<3>() else {
+        return Err(ReadError::malformed(
+            "its `solutions_index` is not a list of triples",
+        ));
+    };
+    let mut solution_reader = SolutionReader::default();
+    let mut unclaimed = bytes.len() - start;
+    let read = |&[index, offset, length]: &[i64; 3]| {
+        let misplaced = || {
+            ReadError::Malformed(format!(
+                "`solutions_index` misplaces solution {index} in the blob"
+            ))
+        };
+        let (offset, length) = (usize::try_from(offset)
+            .ok()
+            .zip(usize::try_from(length).ok()))
+        .ok_or_else(misplaced)?;
+        unclaimed = unclaimed.checked_sub(length).ok_or_else(misplaced)?;
+        let slice = bytes
+            .get(..(start + length).saturating_add(offset))
+            .ok_or_else(misplaced)?;
+        match solution_reader.read(&mut Reader::at(slice, start + offset)) {
+            Ok(solution) if solution.index == index => Ok(solution),
+            Ok(_) | Err(Error::Ended { .. }) => Err(misplaced()),
+            Err(error) => Err(error.into()),
+        }
+    };
+    triples.iter().map(read).collect()
+}

@@ -1,0 +1,258 @@
+//! The selection tree, flattened to what each of its branches leads to.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::Hardware;
+use crate::formats::msgpack::{Error, Kind, Reader};
+
+const MAX_DEPTH: usize = 128;
+
+#[derive(Debug, Default)]
+pub(crate) struct Tree {
+    pub(crate) routes: Vec<Route>,
+    /// Node types that are newer than this reader. What lies below them is not in `routes`.
+    pub(crate) unknown_nodes: BTreeSet<String>,
+}
+
+/// A branch of the tree, with what can be selected at its end.
+#[derive(Debug)]
+pub(crate) struct Route {
+    /// The predicates of the `Hardware` rows on the way, all of which must hold.
+    pub(crate) hardware: Vec<Arc<Hardware>>,
+    /// The operation and data types that the way asks for, in words. Empty if it asks for none.
+    pub(crate) problem: String,
+    /// The shards that its placeholders name, without an extension.
+    pub(crate) shards: Vec<String>,
+    /// The solution indices that its tables name, sorted and each once.
+    pub(crate) indices: Vec<i64>,
+}
+
+impl Route {
+    /// Whether some GPU gets here whose processor `is_named` accepts.
+    pub(crate) fn admits(&self, is_named: &dyn Fn(&str) -> bool) -> bool {
+        self.hardware
+            .iter()
+            .all(|hardware| hardware.admits(is_named))
+    }
+}
+
+impl Tree {
+    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self, Error> {
+        let mut tree = Self::default();
+        tree.branch(reader, &Conditions::default(), 0)?;
+        Ok(tree)
+    }
+
+    fn branch<'a>(
+        &mut self,
+        reader: &mut Reader<'a>,
+        conditions: &Conditions<'a>,
+        depth: usize,
+    ) -> Result<(), Error> {
+        let mut leaves = Leaves::default();
+        self.node(reader, conditions, &mut leaves, depth)?;
+        if !leaves.shards.is_empty() || !leaves.indices.is_empty() {
+            let mut indices = Vec::from_iter(leaves.indices);
+            indices.sort_unstable();
+            self.routes.push(Route {
+                hardware: conditions.hardware.clone(),
+                problem: describe_problem(conditions.operation, &conditions.types),
+                shards: leaves.shards,
+                indices,
+            });
+        }
+        Ok(())
+    }
+
+    fn node<'a>(
+        &mut self,
+        reader: &mut Reader<'a>,
+        conditions: &Conditions<'a>,
+        leaves: &mut Leaves,
+        depth: usize,
+    ) -> Result<(), Error> {
+        let depth = deeper(reader, depth)?;
+        let kind = type_of(reader)?;
+        let Some(required) = required_field(kind) else {
+            self.unknown_nodes.insert(kind.into());
+            return reader.skip();
+        };
+        let mut complete = Err(reader.invalid("a node of the tree that lacks its contents"));
+        for _ in 0..reader.map()? {
+            let key = reader.key()?;
+            if key == required.as_bytes() {
+                complete = Ok(());
+            }
+            match (kind, key) {
+                ("Hardware" | "Problem", b"rows") => {
+                    for _ in 0..reader.array()? {
+                        self.row(reader, kind == "Hardware", conditions, depth)?;
+                    }
+                }
+                ("ProblemMap", b"map") => {
+                    for _ in 0..reader.map()? {
+                        let mut conditions = conditions.clone();
+                        conditions.operation = reader.string()?;
+                        self.branch(reader, &conditions, depth)?;
+                    }
+                }
+                ("Placeholder", b"value") => leaves.shards.push(reader.string()?.into()),
+                ("Single", b"index") | ("DecisionTree", b"nullValue") => {
+                    self.choice(reader, conditions, leaves, depth)?
+                }
+                (_, b"table" | b"trees" | b"indices" | b"exact") => {
+                    for _ in 0..reader.array()? {
+                        self.table_row(reader, conditions, leaves, depth)?;
+                    }
+                }
+                _ => reader.skip()?,
+            }
+        }
+        complete
+    }
+
+    /// A predicate, and the node that it guards.
+    fn row<'a>(
+        &mut self,
+        reader: &mut Reader<'a>,
+        is_hardware: bool,
+        conditions: &Conditions<'a>,
+        depth: usize,
+    ) -> Result<(), Error> {
+        let incomplete = reader.invalid("a row without `predicate` or `library`");
+        let mut predicate = reader.field("predicate")?.ok_or(incomplete)?;
+        let mut conditions = conditions.clone();
+        if is_hardware {
+            conditions
+                .hardware
+                .push(Arc::new(Hardware::read(&mut predicate, depth)?));
+        } else if let Some(types) = required_types(predicate, depth) {
+            conditions.types = types;
+        }
+        let mut complete = Err(incomplete);
+        for _ in 0..reader.map()? {
+            match reader.key()? {
+                b"library" => complete = Ok(self.branch(reader, &conditions, depth)?),
+                _ => reader.skip()?,
+            }
+        }
+        complete
+    }
+
+    /// A bare index, or a map that holds a choice as its `index` or `value`.
+    fn table_row<'a>(
+        &mut self,
+        reader: &mut Reader<'a>,
+        conditions: &Conditions<'a>,
+        leaves: &mut Leaves,
+        depth: usize,
+    ) -> Result<(), Error> {
+        if reader.peek()? != Kind::Map {
+            return self.choice(reader, conditions, leaves, depth);
+        }
+        for _ in 0..reader.map()? {
+            match reader.key()? {
+                b"index" | b"value" => self.choice(reader, conditions, leaves, depth)?,
+                _ => reader.skip()?,
+            }
+        }
+        Ok(())
+    }
+
+    /// An index, a node, or nothing.
+    #[inline]
+    fn choice<'a>(
+        &mut self,
+        reader: &mut Reader<'a>,
+        conditions: &Conditions<'a>,
+        leaves: &mut Leaves,
+        depth: usize,
+    ) -> Result<(), Error> {
+        match reader.peek()? {
+            Kind::Map => self.node(reader, conditions, leaves, depth),
+            Kind::Nil => reader.skip(),
+            _ => reader
+                .integer()
+                .map(|index| drop(leaves.indices.insert(index))),
+        }
+    }
+}
+
+/// What the rows on the way to a node ask for.
+#[derive(Clone, Default)]
+struct Conditions<'a> {
+    hardware: Vec<Arc<Hardware>>,
+    operation: &'a str,
+    types: Vec<&'a str>,
+}
+
+#[derive(Default)]
+struct Leaves {
+    shards: Vec<String>,
+    indices: FxHashSet<i64>,
+}
+
+/// The field that a node of a known type cannot do without.
+fn required_field(kind: &str) -> Option<&'static str> {
+    Some(match kind {
+        "Hardware" | "Problem" => "rows",
+        "ProblemMap" => "map",
+        "Placeholder" => "value",
+        "Single" => "index",
+        "DecisionTree" => "trees",
+        "GranularitySelection" => "indices",
+        "Matching" | "FreeSize" | "Prediction" | "MLPClassification" => "table",
+        _ => return None,
+    })
+}
+
+/// The data types that a problem predicate asks for. They only serve messages, so a predicate of
+/// an unexpected shape is no error.
+fn required_types(predicate: Reader<'_>, depth: usize) -> Option<Vec<&str>> {
+    let depth = deeper(&predicate, depth).ok()?;
+    let mut value = predicate.field("value").ok()??;
+    match type_of(&predicate).ok()? {
+        "TypesEqual" => value
+            .list(Reader::string)
+            .ok()
+            .filter(|types| types.len() <= 8),
+        "And" => (0..value.array().ok()?)
+            .map_while(|_| Some(value).filter(|_| value.skip().is_ok()))
+            .find_map(|part| required_types(part, depth)),
+        _ => None,
+    }
+}
+
+/// Such as `Half/Half/Float/Float Contraction_l_Alik_Bljk_Cijk_Dijk`: the types of A to D first.
+pub(super) fn describe_problem(operation: &str, types: &[&str]) -> String {
+    // The cap keeps one long string in a damaged file from being copied for every route.
+    let mut types: Vec<_> = types
+        .iter()
+        .take(4)
+        .map(|name| format!("{name:.40}"))
+        .collect();
+    if types.iter().all(|name| *name == types[0]) {
+        types.truncate(1);
+    }
+    format!("{} {operation:.100}", types.join("/"))
+        .trim()
+        .into()
+}
+
+/// The `type` of the node or predicate that starts here.
+pub(super) fn type_of<'a>(reader: &Reader<'a>) -> Result<&'a str, Error> {
+    (reader
+        .field("type")?
+        .ok_or(reader.invalid("a node or predicate without a `type`"))?)
+    .string()
+}
+
+pub(super) fn deeper(reader: &Reader<'_>, depth: usize) -> Result<usize, Error> {
+    if depth == MAX_DEPTH {
+        return Err(reader.invalid("nesting deeper than the limit of 128"));
+    }
+    Ok(depth + 1)
+}

@@ -1,0 +1,211 @@
+//! A code object: one ELF image of kernels for one target.
+
+mod descriptor;
+mod metadata;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use goblin::elf::header::{EI_ABIVERSION, EI_OSABI, ET_DYN};
+use goblin::elf::section_header::{SHN_UNDEF, SHT_DYNSYM, SHT_NOTE, SHT_STRTAB};
+use goblin::elf::sym::{STT_OBJECT, Sym};
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::descriptor::Descriptor;
+use self::metadata::Notes;
+pub(crate) use self::metadata::{Argument, Metadata};
+use crate::formats::elf::{self, Elf};
+use crate::formats::source::{ReadError, Source};
+
+const OSABI_AMDHSA: u8 = 64;
+const NOTE_AMDGPU_METADATA: u32 = 32;
+
+/// What an image declares. It keeps none of the image: code and arguments are read on request.
+#[derive(Debug)]
+pub(crate) struct CodeObject {
+    /// The code-object version, 2 to 6 so far.
+    pub(crate) version: u16,
+    /// `e_flags`, which hold the processor and its features.
+    pub(crate) flags: u32,
+    pub(crate) size: u64,
+    /// Whether it is a shared object for the HSA runtime, and no relocatable leftover.
+    pub(crate) is_linked: bool,
+    pub(crate) has_string_table: bool,
+    /// The distinct values of `amdhsa.target`. Assembly kernels often have none.
+    pub(crate) metadata_targets: Vec<String>,
+    /// Sorted by name.
+    kernels: Vec<Kernel>,
+    code_sections: Vec<CodeSection>,
+}
+
+/// The runtime can launch a kernel that has both a descriptor and metadata.
+#[derive(Debug)]
+pub(crate) struct Kernel {
+    pub(crate) name: Box<str>,
+    pub(crate) descriptor: Option<Descriptor>,
+    pub(crate) metadata: Option<Metadata>,
+}
+
+#[derive(Debug)]
+struct CodeSection {
+    addresses: Range<u64>,
+    offset: u64,
+}
+
+impl CodeObject {
+    pub(crate) fn parse(image: Source<'_>) -> Result<Self, ReadError> {
+        if !elf::is_amdgpu(&image.head(20)?) {
+            return Err(ReadError::malformed(
+                "it holds other data in place of code for an AMD GPU",
+            ));
+        }
+        let elf = Elf::parse(image)?;
+        let sections = note_sections(&elf)?;
+        let mut notes = Notes::default();
+        for (offset, bytes) in &sections {
+            for note in elf::notes(bytes) {
+                let note = note?;
+                if note.owner == b"AMDGPU" && note.kind == NOTE_AMDGPU_METADATA {
+                    notes.read(note.data, offset + note.offset as u64)?;
+                }
+            }
+        }
+        let code_sections = (elf
+            .sections
+            .iter()
+            .filter(|section| section.is_executable()))
+        .map(|section| CodeSection {
+            addresses: section.sh_addr..section.sh_addr.saturating_add(section.sh_size),
+            offset: section.sh_offset,
+        })
+        .collect();
+        Ok(Self {
+            version: u16::from(elf.header.e_ident[EI_ABIVERSION]) + 2,
+            flags: elf.header.e_flags,
+            size: image.len(),
+            is_linked: elf.header.e_type == ET_DYN && elf.header.e_ident[EI_OSABI] == OSABI_AMDHSA,
+            has_string_table: (elf.section_named(".strtab"))
+                .is_some_and(|table| table.sh_type == SHT_STRTAB && table.sh_size > 0),
+            metadata_targets: notes.targets.iter().map(ToString::to_string).collect(),
+            kernels: kernels(&elf, notes)?,
+            code_sections,
+        })
+    }
+
+    pub(crate) fn kernels(&self) -> &[Kernel] {
+        &self.kernels
+    }
+
+    pub(crate) fn kernel(&self, name: &str) -> Option<&Kernel> {
+        self.kernels_starting_with(name)
+            .next()
+            .filter(|kernel| *kernel.name == *name)
+    }
+
+    pub(crate) fn kernels_starting_with<'s>(
+        &'s self,
+        prefix: &str,
+    ) -> impl Iterator<Item = &'s Kernel> {
+        let first = self
+            .kernels
+            .partition_point(|kernel| *kernel.name < *prefix);
+        self.kernels[first..]
+            .iter()
+            .take_while(move |kernel| kernel.name.starts_with(prefix))
+    }
+
+    /// The executable section that holds `address`: its first address, and its bytes in the image.
+    pub(crate) fn code_section(&self, address: u64) -> Option<(u64, Range<u64>)> {
+        let CodeSection { addresses, offset } =
+            (self.code_sections.iter()).find(|section| section.addresses.contains(&address))?;
+        Some((
+            addresses.start,
+            *offset..offset.checked_add(addresses.end - addresses.start)?,
+        ))
+    }
+}
+
+/// Each note section's offset and bytes.
+fn note_sections<'a>(elf: &Elf<'a>) -> Result<Vec<(u64, Cow<'a, [u8]>)>, ReadError> {
+    let mut end = 0;
+    let mut sections: Vec<_> = elf.sections_of_type(SHT_NOTE).collect();
+    sections.sort_by_key(|section| (section.sh_offset, section.sh_size));
+    (sections.into_iter())
+        .map(|section| {
+            // Overlapping sections would let a small file be read any number of times.
+            if section.sh_offset < end {
+                return Err(ReadError::malformed("its note sections overlap"));
+            }
+            end = section.sh_offset + section.sh_size;
+            Ok((section.sh_offset, elf.contents(section)?.read_all()?))
+        })
+        .collect()
+}
+
+/// Joins the metadata with the descriptors that `.dynsym` names.
+fn kernels(elf: &Elf<'_>, notes: Notes<'_>) -> Result<Vec<Kernel>, ReadError> {
+    let (symbols, names) = match elf.sections_of_type(SHT_DYNSYM).next() {
+        Some(table) => elf.symbols(table)?,
+        None => Default::default(),
+    };
+    // Each descriptor, and whether some metadata names it.
+    let mut descriptors = FxHashMap::default();
+    let mut name_bytes = 0;
+    for symbol in symbols.iter().filter(|symbol| may_be_descriptor(symbol)) {
+        let name = elf::string_at(&names, symbol.st_name)
+            .ok_or_else(|| ReadError::malformed("a symbol's name lies outside the string table"))?;
+        // A linker shares a name's tail with a few others at most.
+        name_bytes += name.len();
+        if name_bytes / 16 > names.len() {
+            return Err(ReadError::malformed("its symbols' names overlap"));
+        }
+        if name.ends_with(b".kd") {
+            descriptors.insert(name, (descriptor(elf, symbol)?, false));
+        }
+    }
+    let mut kernels = Vec::with_capacity(notes.entries.len());
+    for entry in notes.entries {
+        let descriptor = descriptors
+            .get_mut(entry.symbol)
+            .and_then(|(descriptor, is_named)| {
+                *is_named = true;
+                *descriptor
+            });
+        kernels.push(Kernel {
+            name: entry.name.into(),
+            descriptor,
+            metadata: Some(entry.metadata),
+        });
+    }
+    let unnamed = descriptors
+        .into_iter()
+        .filter(|&(_, (_, is_named))| !is_named);
+    kernels.extend(unnamed.map(|(symbol, (descriptor, _))| Kernel {
+        name: String::from_utf8_lossy(&symbol[..symbol.len() - ".kd".len()]).into(),
+        descriptor,
+        metadata: None,
+    }));
+    kernels.sort_by(|a, b| a.name.cmp(&b.name));
+    kernels.dedup_by(|a, b| a.name == b.name);
+    Ok(kernels)
+}
+
+fn may_be_descriptor(symbol: &Sym) -> bool {
+    symbol.st_type() == STT_OBJECT && symbol.st_shndx != SHN_UNDEF as usize
+}
+
+/// `None` if the symbol is not 64 bytes of its section.
+fn descriptor(elf: &Elf<'_>, symbol: &Sym) -> Result<Option<Descriptor>, ReadError> {
+    let Some(section) = elf.sections.get(symbol.st_shndx) else {
+        return Ok(None);
+    };
+    let offset = symbol.st_value.wrapping_sub(section.sh_addr);
+    let bytes = elf
+        .contents(section)?
+        .after(offset)
+        .head(Descriptor::SIZE as u64)?;
+    let bytes = bytes
+        .first_chunk()
+        .filter(|_| symbol.st_size == Descriptor::SIZE as u64);
+    Ok(bytes.map(|bytes| Descriptor::parse(bytes, symbol.st_value)))
+}

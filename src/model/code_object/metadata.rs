@@ -1,0 +1,165 @@
+//! The `AMDGPU` metadata notes, which tell the runtime how to call each kernel.
+
+use std::ops::Range;
+
+use serde::Deserialize;
+
+use crate::formats::msgpack::{Error, Reader};
+use crate::formats::source::{ReadError, Source};
+
+/// One entry of `amdhsa.kernels`. A count that is absent is 0.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Metadata {
+    pub(crate) kernarg_bytes: u32,
+    pub(crate) lds_bytes: u32,
+    pub(crate) scratch_bytes: u32,
+    pub(crate) vgprs: u32,
+    pub(crate) sgprs: u32,
+    pub(crate) agprs: u32,
+    pub(crate) wave_size: u32,
+    pub(crate) max_workgroup_size: u32,
+    pub(crate) layout: ArgumentLayout,
+    /// Where `.args` lies in the ELF image.
+    arguments: Range<u64>,
+}
+
+/// What the checks need to know of a kernel's arguments.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct ArgumentLayout {
+    /// The first byte after all of them.
+    pub(crate) end: u64,
+    /// The offset of the first that starts inside another.
+    pub(crate) overlap: Option<u32>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
+pub(crate) struct Argument {
+    /// Empty in compiled kernels.
+    #[serde(rename = ".name", default)]
+    pub(crate) name: String,
+    #[serde(rename = ".offset")]
+    pub(crate) offset: u32,
+    #[serde(rename = ".size")]
+    pub(crate) size: u32,
+    /// Such as `by_value`, `global_buffer` or `hidden_block_count_x`.
+    #[serde(rename = ".value_kind", default)]
+    pub(crate) kind: String,
+}
+
+impl Metadata {
+    /// Reads the kernel's arguments from the `image` that this metadata came from.
+    pub(crate) fn arguments(&self, image: Source<'_>) -> Result<Vec<Argument>, ReadError> {
+        let Range { start, end } = self.arguments;
+        if start == end {
+            return Ok(Vec::new());
+        }
+        rmp_serde::from_slice(&image.read(start, end - start, "a kernel's arguments")?)
+            .map_err(ReadError::malformed)
+    }
+}
+
+pub(super) struct Entry<'a> {
+    pub(super) name: &'a str,
+    /// The descriptor's symbol, which is normally the name and `.kd`.
+    pub(super) symbol: &'a [u8],
+    pub(super) metadata: Metadata,
+}
+
+/// Collects the notes of a code object, which has one for each source that was linked into it.
+#[derive(Default)]
+pub(super) struct Notes<'a> {
+    pub(super) entries: Vec<Entry<'a>>,
+    /// The distinct values of `amdhsa.target`.
+    pub(super) targets: std::collections::BTreeSet<&'a str>,
+    /// The latest lists of arguments. They are most of a note, and few are distinct.
+    recent_arguments: [(&'a [u8], ArgumentLayout); 4],
+}
+
+impl<'a> Notes<'a> {
+    /// Reads the note that lies at `offset` of the image.
+    pub(super) fn read(&mut self, note: &'a [u8], offset: u64) -> Result<(), Error> {
+        let mut reader = Reader::new(note);
+        for _ in 0..reader.map()? {
+            match reader.key()? {
+                b"amdhsa.target" => drop(self.targets.insert(reader.string()?)),
+                b"amdhsa.kernels" => {
+                    for _ in 0..reader.array()? {
+                        let entry = self.entry(&mut reader, offset)?;
+                        self.entries.push(entry);
+                    }
+                }
+                _ => reader.skip()?,
+            }
+        }
+        Ok(())
+    }
+
+    fn entry(&mut self, reader: &mut Reader<'a>, offset: u64) -> Result<Entry<'a>, Error> {
+        let incomplete = reader.invalid("a kernel without `.name` or `.symbol`");
+        let (mut name, mut symbol, mut metadata) = (None, None, Metadata::default());
+        for _ in 0..reader.map()? {
+            match reader.key()? {
+                b".name" => name = Some(reader.string()?),
+                b".symbol" => symbol = Some(reader.key()?),
+                b".kernarg_segment_size" => metadata.kernarg_bytes = reader.integer()?,
+                b".group_segment_fixed_size" => metadata.lds_bytes = reader.integer()?,
+                b".private_segment_fixed_size" => metadata.scratch_bytes = reader.integer()?,
+                b".vgpr_count" => metadata.vgprs = reader.integer()?,
+                b".sgpr_count" => metadata.sgprs = reader.integer()?,
+                b".agpr_count" => metadata.agprs = reader.integer()?,
+                b".wavefront_size" => metadata.wave_size = reader.integer()?,
+                b".max_flat_workgroup_size" => metadata.max_workgroup_size = reader.integer()?,
+                b".args" => {
+                    let start = offset + reader.position() as u64;
+                    metadata.layout = self.layout(reader)?;
+                    metadata.arguments = start..offset + reader.position() as u64;
+                }
+                _ => reader.skip()?,
+            }
+        }
+        let (name, symbol) = name.zip(symbol).ok_or(incomplete)?;
+        Ok(Entry {
+            name,
+            symbol,
+            metadata,
+        })
+    }
+
+    fn layout(&mut self, reader: &mut Reader<'a>) -> Result<ArgumentLayout, Error> {
+        if let Some(&(_, layout)) =
+            (self.recent_arguments.iter()).find(|(bytes, _)| reader.skip_repeat(bytes))
+        {
+            return Ok(layout);
+        }
+        let bytes = reader.raw()?;
+        let layout = ArgumentLayout::read(&mut Reader::new(bytes))?;
+        self.recent_arguments.rotate_right(1);
+        self.recent_arguments[0] = (bytes, layout);
+        Ok(layout)
+    }
+}
+
+impl ArgumentLayout {
+    fn read(reader: &mut Reader<'_>) -> Result<Self, Error> {
+        let mut extents = reader.list(|reader| {
+            let (mut offset, mut size) = (0_u32, 0_u32);
+            for _ in 0..reader.map()? {
+                match reader.key()? {
+                    b".offset" => offset = reader.integer()?,
+                    b".size" => size = reader.integer()?,
+                    _ => reader.skip()?,
+                }
+            }
+            Ok((offset, size))
+        })?;
+        extents.sort_unstable();
+        let mut layout = Self::default();
+        for (offset, size) in extents {
+            if size > 0 && u64::from(offset) < layout.end {
+                layout.overlap.get_or_insert(offset);
+            }
+            layout.end = layout.end.max(u64::from(offset) + u64::from(size));
+        }
+        Ok(layout)
+    }
+}
