@@ -9,3 +9,6 @@ pub(crate) mod host;
 pub(crate) mod mangling;
 pub(crate) mod msgpack;
 pub(crate) mod source;
+pub(crate) mod span;
+pub(crate) mod text;
+pub(crate) mod yaml;

@@ -2,3 +2,8 @@
 
 pub(crate) mod catalog;
 pub(crate) mod code_object;
+pub(crate) mod dialect;
+pub(crate) mod layout;
+pub(crate) mod processor;
+pub(crate) mod product;
+pub(crate) mod target;

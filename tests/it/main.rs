@@ -1,1 +1,5 @@
-//! Tests.
+//! The command as its users see it. One binary keeps the link time down.
+#![allow(clippy::unwrap_used)]
+
+mod cli;
+mod support;

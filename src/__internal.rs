@@ -1,0 +1,3 @@
+//! For this repository's benchmarks, fuzzers and test library. Not an API: it changes at will.
+
+pub mod fuzz;

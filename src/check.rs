@@ -1,0 +1,33 @@
+//! Schedules the work, runs the rules, and turns their occurrences into an outcome.
+
+mod conclude;
+mod context;
+mod inputs;
+mod locate;
+pub(crate) mod progress;
+
+pub(crate) use conclude::conclude;
+pub(crate) use context::Context;
+
+use crate::finding::Report;
+
+/// Runs every check on what the context holds.
+pub(crate) fn everything(context: &Context<'_>) -> Report {
+    #[rustfmt::skip]
+    let checks: &[fn(&Context<'_>) -> Report] = &[
+        inputs::check,
+    ];
+    let mut report = Report::default();
+    for check in checks {
+        let whole_run = context
+            .workspace
+            .roots
+            .list
+            .first()
+            .map_or(std::path::Path::new("."), |root| &root.path);
+        context::guarded(whole_run, &mut report, |report| {
+            report.merge(check(context))
+        });
+    }
+    report
+}

@@ -1,0 +1,147 @@
+//! From occurrences to the outcome: select, group, locate and sort.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::Context;
+use super::locate::Locator;
+use crate::finding::{Finding, NotChecked, Occurrence, Outcome, Report, Severity, Summary};
+
+pub(crate) fn conclude(context: &Context<'_>, report: Report) -> Outcome {
+    let mut occurrences = report.occurrences;
+    occurrences
+        .retain(|occurrence| context.wants(occurrence.rule) && context.owns(&occurrence.path));
+
+    let findings = locate(context, group(occurrences));
+    let count = |severity| {
+        findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count() as u64
+    };
+    let describe = |(name, package): (String, Option<PathBuf>)| match package {
+        Some(package) => format!("{name} from {}", context.workspace.roots.show(&package)),
+        None => name,
+    };
+    let summary = Summary {
+        errors: count(Severity::Error),
+        warnings: count(Severity::Warning),
+        waived: 0,
+        counts: report.counts,
+        tables: report.tables.into_iter().map(describe).collect(),
+        notes: report.notes.into_iter().collect(),
+    };
+    Outcome {
+        findings,
+        not_checked: merge_not_checked(context, report.not_checked),
+        summary,
+    }
+}
+
+/// Folds the occurrences of one cause into the first of them.
+fn group(mut occurrences: Vec<Occurrence>) -> Vec<Occurrence> {
+    occurrences.sort_by(|a, b| {
+        let key = |it: &Occurrence| (it.rule.id, it.severity);
+        (
+            a.path.as_os_str(),
+            key(a),
+            &a.cause,
+            a.span,
+            &a.message,
+            &a.subject,
+        )
+            .cmp(&(
+                b.path.as_os_str(),
+                key(b),
+                &b.cause,
+                b.span,
+                &b.message,
+                &b.subject,
+            ))
+    });
+    occurrences.dedup_by(|later, first| {
+        let same = first.cause.is_some()
+            && (&first.cause, first.rule.id, first.severity, &first.path)
+                == (&later.cause, later.rule.id, later.severity, &later.path);
+        if same {
+            first.count += later.count;
+            first.edits.append(&mut later.edits);
+        }
+        same
+    });
+    occurrences
+}
+
+fn locate(context: &Context<'_>, groups: Vec<Occurrence>) -> Vec<Finding> {
+    let places = groups.iter().flat_map(|group| {
+        std::iter::once((&group.path, group.span)).chain(
+            group
+                .related
+                .iter()
+                .map(|related| (&related.path, related.span)),
+        )
+    });
+    let locator = Locator::new(context.workspace, places);
+    let mut findings: Vec<_> = groups
+        .into_iter()
+        .map(|group| Finding {
+            rule: group.rule,
+            severity: group.severity,
+            location: locator.locate(&group.path, group.span),
+            subject: group.cause.unwrap_or(group.subject),
+            message: group.message,
+            help: group.help,
+            count: group.count,
+            related: group
+                .related
+                .into_iter()
+                .map(|related| (locator.locate(&related.path, related.span), related.message))
+                .collect(),
+            fixable: !group.edits.is_empty(),
+        })
+        .collect();
+    findings.sort_by(|a, b| {
+        let place = |it: &Finding| (it.location.line(), it.location.column(), it.rule.id);
+        (&a.location.path, place(a), &a.message).cmp(&(&b.location.path, place(b), &b.message))
+    });
+    findings
+}
+
+/// One entry for each thing and reason, which names its first file and counts the others.
+fn merge_not_checked(context: &Context<'_>, entries: Vec<NotChecked>) -> Vec<NotChecked> {
+    let mut paths_of: BTreeMap<_, Vec<String>> = BTreeMap::new();
+    for NotChecked {
+        id,
+        what,
+        why,
+        path,
+    } in entries
+    {
+        if context.settings.selection.covers(id)
+            && path.as_ref().is_none_or(|path| context.owns(path))
+        {
+            paths_of
+                .entry((id, what, why))
+                .or_default()
+                .extend(path.map(|path| context.workspace.roots.show(&path)));
+        }
+    }
+    paths_of
+        .into_iter()
+        .map(|((id, what, why), mut paths)| {
+            paths.sort();
+            paths.dedup();
+            let what = if paths.is_empty() {
+                what
+            } else {
+                format!("{what} ({})", crate::finding::list(paths, 1))
+            };
+            NotChecked {
+                id,
+                what,
+                why,
+                path: None,
+            }
+        })
+        .collect()
+}

@@ -1,0 +1,180 @@
+//! What every check is given, and the parallel loop that they share.
+
+use std::cmp::Reverse;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use super::progress::Progress;
+use crate::finding::{Report, Rule};
+use crate::input::inventory::{Entry, Inventory};
+use crate::input::kind::Kind;
+use crate::input::scope::Scope;
+use crate::input::workspace::Workspace;
+use crate::rules::file::unreadable;
+use crate::settings::Settings;
+
+pub(crate) struct Context<'a> {
+    pub(crate) settings: &'a Settings,
+    pub(crate) workspace: &'a Workspace,
+    pub(crate) inventory: &'a Inventory,
+    pub(crate) scope: &'a Scope,
+    pub(crate) progress: &'a dyn Progress,
+}
+
+/// A unit of parallel work.
+pub(crate) trait Job: Sync {
+    /// The file that an internal error is reported against.
+    fn path(&self) -> &Path;
+    /// Its rough cost, usually in bytes. The heaviest jobs start first.
+    fn weight(&self) -> u64;
+}
+
+impl Job for &Entry {
+    fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn weight(&self) -> u64 {
+        self.size
+    }
+}
+
+impl Job for PathBuf {
+    fn path(&self) -> &Path {
+        self
+    }
+
+    fn weight(&self) -> u64 {
+        1
+    }
+}
+
+impl<'a> Context<'a> {
+    /// Whether this run reports on `path`. Occurrences in other files are dropped at the end, so
+    /// a check asks only to save work and to keep its counts right.
+    pub(crate) fn owns(&self, path: &Path) -> bool {
+        self.scope.owns(&self.workspace.roots, path)
+    }
+
+    /// The files of one kind that this run reports on, sorted by path.
+    pub(crate) fn owned(&self, kind: Kind) -> Vec<&'a Entry> {
+        self.inventory
+            .of_kind(kind)
+            .filter(|entry| self.owns(&entry.path))
+            .collect()
+    }
+
+    /// Whether a rule is on. Occurrences of the others are dropped at the end, so a check asks
+    /// only to save work.
+    pub(crate) fn wants(&self, rule: &Rule) -> bool {
+        self.settings.selection.has(rule)
+    }
+
+    /// Runs `work` on every job in parallel, and gives its results in the order of `jobs`.
+    /// A job that panics costs one finding, and gives `None`.
+    pub(crate) fn each<J: Job, T: Send>(
+        &self,
+        stage: &str,
+        jobs: &[J],
+        report: &mut Report,
+        work: impl Fn(&J, &mut Report) -> T + Sync,
+    ) -> Vec<Option<T>> {
+        self.each_with(stage, jobs, report, |(): &mut (), job, report| {
+            work(job, report)
+        })
+    }
+
+    /// As [`Self::each`], with state such as buffers that a thread keeps from job to job.
+    pub(crate) fn each_with<J: Job, S: Default, T: Send>(
+        &self,
+        stage: &str,
+        jobs: &[J],
+        report: &mut Report,
+        work: impl Fn(&mut S, &J, &mut Report) -> T + Sync,
+    ) -> Vec<Option<T>> {
+        let mut order: Vec<usize> = (0..jobs.len()).collect();
+        order.sort_by_key(|&index| Reverse(jobs[index].weight()));
+        self.progress
+            .begin(stage, jobs.iter().map(Job::weight).sum());
+        // Rayon would split the list in halves; one queue keeps the heaviest jobs first.
+        let next = AtomicUsize::new(0);
+        let worker = |_| {
+            let mut state = S::default();
+            let mut done = Vec::new();
+            while let Some(&index) = order.get(next.fetch_add(1, Ordering::Relaxed)) {
+                let (job, mut own) = (&jobs[index], Report::default());
+                let result = guarded(job.path(), &mut own, |own| work(&mut state, job, own));
+                if result.is_none() {
+                    state = S::default();
+                }
+                self.progress.advance(job.weight());
+                done.push((index, own, result));
+            }
+            done
+        };
+        let workers = rayon::current_num_threads().min(jobs.len());
+        let mut done: Vec<_> = (0..workers).into_par_iter().flat_map_iter(worker).collect();
+        done.sort_by_key(|&(index, ..)| index);
+        done.into_iter()
+            .map(|(_, own, result)| {
+                report.merge(own);
+                result
+            })
+            .collect()
+    }
+}
+
+/// Turns a panic in `work` into a finding against `path`.
+pub(super) fn guarded<T>(
+    path: &Path,
+    report: &mut Report,
+    work: impl FnOnce(&mut Report) -> T,
+) -> Option<T> {
+    let panic = match catch_unwind(AssertUnwindSafe(|| work(report))) {
+        Ok(result) => return Some(result),
+        Err(panic) => panic,
+    };
+    let what = panic
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or_else(|| panic.downcast_ref::<&str>().copied());
+    report.add(unreadable::internal_error(
+        path,
+        what.unwrap_or("unknown error"),
+    ));
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::progress::Silent;
+
+    #[test]
+    fn a_panic_in_one_job_is_a_finding_and_the_others_still_run() {
+        let context = Context {
+            settings: &Settings::default(),
+            workspace: &Workspace::default(),
+            inventory: &Inventory::default(),
+            scope: &Scope::default(),
+            progress: &Silent,
+        };
+        let jobs = ["a", "b", "c"].map(PathBuf::from);
+        let mut report = Report::default();
+        let results = context.each("test", &jobs, &mut report, |job, _| {
+            assert_ne!(job, Path::new("b"))
+        });
+        assert_eq!(results, [Some(()), None, Some(())]);
+        let [occurrence] = &report.occurrences[..] else {
+            panic!("{report:?}")
+        };
+        assert_eq!(
+            (occurrence.rule.id, occurrence.path.as_path()),
+            ("file/internal-error", Path::new("b"))
+        );
+        assert!(occurrence.help.as_ref().unwrap().contains("report it"));
+    }
+}

@@ -1,0 +1,109 @@
+//! Turns spans into lines, columns and excerpts, reading each file once.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::finding::{Excerpt, Location};
+use crate::formats::span::Span;
+use crate::input::source::Source;
+use crate::input::workspace::Workspace;
+
+/// Bytes kept before, in and after a span. A whole file may be one line.
+const EXCERPT_BYTES: usize = 100;
+
+pub(super) struct Locator {
+    files: FxHashMap<OsString, (String, FxHashMap<Span, Excerpt>)>,
+}
+
+impl Locator {
+    pub(super) fn new<'a>(
+        workspace: &Workspace,
+        places: impl Iterator<Item = (&'a PathBuf, Option<Span>)>,
+    ) -> Self {
+        let mut spans_of: FxHashMap<_, Vec<Span>> = FxHashMap::default();
+        for (path, span) in places {
+            spans_of.entry(path.as_os_str()).or_default().extend(span);
+        }
+        let files = Vec::from_iter(spans_of).into_par_iter().map_init(
+            Source::default,
+            |source, (path, mut spans)| {
+                spans.sort();
+                let is_read = !spans.is_empty()
+                    && workspace.read_source_into(Path::new(path), source).is_ok();
+                let excerpts = if is_read {
+                    excerpts(&source.text, &spans)
+                } else {
+                    FxHashMap::default()
+                };
+                (
+                    path.to_owned(),
+                    (workspace.roots.show(Path::new(path)), excerpts),
+                )
+            },
+        );
+        Self {
+            files: files.collect(),
+        }
+    }
+
+    /// Knows the places that it was made with.
+    pub(super) fn locate(&self, path: &Path, span: Option<Span>) -> Location {
+        let file = self.files.get(path.as_os_str());
+        Location {
+            path: file.map_or_else(|| path.display().to_string(), |(shown, _)| shown.clone()),
+            excerpt: file
+                .zip(span)
+                .and_then(|((_, excerpts), span)| excerpts.get(&span).cloned()),
+        }
+    }
+}
+
+fn excerpts(text: &[u8], sorted_spans: &[Span]) -> FxHashMap<Span, Excerpt> {
+    let (mut at, mut line, mut column) = (0, 1, 1);
+    let mut found = FxHashMap::default();
+    for &span in sorted_spans {
+        let start = (span.start as usize).min(text.len());
+        let mut passed = &text[at..start];
+        if let Some(last_break) = memchr::memrchr(b'\n', passed) {
+            line += memchr::memchr_iter(b'\n', passed).count();
+            column = 1;
+            passed = &passed[last_break + 1..];
+        }
+        column += passed
+            .iter()
+            .filter(|&&byte| !is_continuation(byte))
+            .count();
+        at = start;
+        found.insert(
+            span,
+            Excerpt {
+                line,
+                column,
+                parts: parts(text, start, span.end as usize),
+            },
+        );
+    }
+    found
+}
+
+fn is_continuation(byte: u8) -> bool {
+    byte & 0xc0 == 0x80
+}
+
+fn parts(text: &[u8], start: usize, end: usize) -> [String; 3] {
+    let before = &text[start.saturating_sub(EXCERPT_BYTES)..start];
+    let before = before
+        .rsplit(|&byte| byte == b'\n')
+        .next()
+        .unwrap_or_default();
+    let rest = &text[start..text.len().min(start + EXCERPT_BYTES)];
+    let rest = rest
+        .split(|byte| b"\r\n".contains(byte))
+        .next()
+        .unwrap_or_default();
+    let (marked, after) = rest.split_at(end.saturating_sub(start).min(rest.len()));
+    [before, marked, after].map(|part| String::from_utf8_lossy(part).into_owned())
+}

@@ -1,0 +1,86 @@
+//! Arguments and exit status.
+
+pub(crate) mod options;
+mod output;
+pub(crate) mod progress;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::{self, Status};
+use crate::failure::Failure;
+use crate::report::printable::printable;
+use options::{Common, LintOptions};
+
+/// Lint and validate Tensile and TensileLite GEMM libraries, as sources or as built.
+#[derive(Debug, Parser)]
+#[command(
+    name = "tl-lint",
+    version,
+    after_help = "Exit status: 0 no errors, 1 errors found, 2 could not do the job."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    lint: LintOptions,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// List the rules
+    Rules,
+    /// Show what a rule checks, why, and how to mend its findings
+    Explain {
+        /// A rule id, or a family such as `logic/`
+        rule: String,
+    },
+}
+
+pub(crate) fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    // A panic inside a check becomes a finding, so the default message would only be noise.
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    let result = std::panic::catch_unwind(|| dispatch(&arguments)).unwrap_or_else(|_| {
+        Err(Failure::new(
+            "internal error; please run again with RUST_BACKTRACE=1 and report the bug",
+        ))
+    });
+    match result {
+        Ok(Status::Passed) => ExitCode::SUCCESS,
+        Ok(Status::Failed) => ExitCode::from(1),
+        Err(failure) => {
+            let lines: Vec<_> = failure
+                .to_string()
+                .lines()
+                .map(|line| printable(line).into_owned())
+                .collect();
+            // With standard error gone too, the status is all that is left to say it.
+            let _ = writeln!(std::io::stderr(), "tl-lint: {}", lines.join("\n  "));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(
+    Arguments {
+        command,
+        lint,
+        common,
+    }: &Arguments,
+) -> Result<Status, Failure> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(common.jobs.map_or(0, usize::from));
+    pool.build_global()
+        .map_err(|error| Failure::new(format!("cannot start threads: {error}")))?;
+    match command {
+        None => commands::lint::run(lint, common),
+        Some(Command::Rules) => commands::rules::run(common),
+        Some(Command::Explain { rule }) => commands::explain::run(rule, common),
+    }
+}

@@ -1,0 +1,63 @@
+//! Where a command's output goes, and what an outcome means for the exit status.
+
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+use super::options::Common;
+use crate::commands::Status;
+use crate::failure::Failure;
+use crate::finding::{Outcome, list};
+use crate::report;
+
+impl Common {
+    /// Lets `write` fill `--output`, or else standard output.
+    pub(crate) fn emit(
+        &self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Failure> {
+        let buffered = |sink: &mut dyn Write| {
+            let mut out = BufWriter::new(sink);
+            write(&mut out)?;
+            out.flush()
+        };
+        let (written, place) = match &self.output {
+            Some(path) => (
+                File::create(path).and_then(|mut file| buffered(&mut file)),
+                path.display().to_string(),
+            ),
+            None => (
+                buffered(&mut io::stdout().lock()),
+                "standard output".to_owned(),
+            ),
+        };
+        match written {
+            // A reader such as `head` has all that it wants; the verdict still stands.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+            written => {
+                written.map_err(|error| Failure::new(format!("cannot write to {place}: {error}")))
+            }
+        }
+    }
+
+    /// Writes the report and gives the verdict.
+    pub(crate) fn deliver(&self, outcome: &Outcome) -> Result<Status, Failure> {
+        let colour = self.output.is_none()
+            && io::stdout().is_terminal()
+            && std::env::var_os("NO_COLOR").is_none();
+        self.emit(|out| report::write(out, outcome, self.format, colour))?;
+        if self.require_complete && !outcome.not_checked.is_empty() {
+            let mut ids: Vec<_> = outcome.not_checked.iter().map(|entry| entry.id).collect();
+            ids.dedup();
+            return Err(Failure::new(format!(
+                "the run is not complete: {} could not be checked; supply what is lacking, or accept that with --ignore",
+                list(ids, 5)
+            )));
+        }
+        let failed = outcome.summary.errors > 0 || (self.strict && outcome.summary.warnings > 0);
+        Ok(if failed {
+            Status::Failed
+        } else {
+            Status::Passed
+        })
+    }
+}

@@ -1,0 +1,12 @@
+//! One file for each command.
+
+pub(crate) mod explain;
+pub(crate) mod lint;
+pub(crate) mod rules;
+
+/// How a command that did its job ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    Passed,
+    Failed,
+}

@@ -1,0 +1,52 @@
+//! `tl-lint [PATH]...`: check whatever the paths hold.
+
+use std::path::PathBuf;
+
+use super::Status;
+use crate::check::{self, Context};
+use crate::cli::options::{Common, LintOptions};
+use crate::cli::progress::Bar;
+use crate::failure::Failure;
+use crate::finding::list;
+use crate::input::inventory::Inventory;
+use crate::input::roots::Roots;
+use crate::input::scope::Scope;
+use crate::input::workspace::Workspace;
+use crate::settings::Settings;
+
+pub(crate) fn run(options: &LintOptions, common: &Common) -> Result<Status, Failure> {
+    let paths = if options.paths.is_empty() {
+        &[PathBuf::from(".")][..]
+    } else {
+        &options.paths
+    };
+    let settings = Settings {
+        manifest: options.manifest,
+        ..common.settings()?
+    };
+    let workspace = Workspace::new(Roots::named(paths)?);
+    let scope = Scope::default();
+    let inventory = Inventory::take(&workspace, settings.manifest);
+
+    let bar = Bar::new();
+    let context = Context {
+        settings: &settings,
+        workspace: &workspace,
+        inventory: &inventory,
+        scope: &scope,
+        progress: &bar,
+    };
+    let report = check::everything(&context);
+    if report.files_checked == 0
+        && report.occurrences.is_empty()
+        && !scope.is_narrowed(&workspace.roots)
+    {
+        let paths = list(paths.iter().map(|path| path.display()), 3);
+        return Err(Failure::new(format!(
+            "nothing to check in {paths}: no logic files, configs, custom kernels or built libraries"
+        )));
+    }
+    let outcome = check::conclude(&context, report);
+    drop(bar);
+    common.deliver(&outcome)
+}

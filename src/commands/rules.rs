@@ -1,0 +1,48 @@
+//! `tl-lint rules`: list the rules.
+
+use super::Status;
+use crate::cli::options::Common;
+use crate::failure::Failure;
+use crate::finding::Rule;
+use crate::report::Format;
+use crate::rules;
+
+pub(crate) fn run(common: &Common) -> Result<Status, Failure> {
+    let rules = rules::all();
+    let width = rules
+        .iter()
+        .map(|rule| rule.id.len())
+        .max()
+        .unwrap_or_default();
+    common.emit(|out| {
+        if common.format == Format::Json {
+            return writeln!(
+                out,
+                "{:#}",
+                serde_json::Value::from_iter(rules.iter().copied().map(as_json))
+            );
+        }
+        rules.iter().try_for_each(|rule| {
+            writeln!(
+                out,
+                "{:width$}  {:7}  {}",
+                rule.id,
+                default_level(rule),
+                rule.summary()
+            )
+        })
+    })?;
+    Ok(Status::Passed)
+}
+
+pub(super) fn default_level(rule: &Rule) -> &'static str {
+    if rule.on_by_default {
+        rule.severity.name()
+    } else {
+        "off"
+    }
+}
+
+pub(super) fn as_json(rule: &Rule) -> serde_json::Value {
+    serde_json::json!({"id": rule.id, "severity": rule.severity, "default": rule.on_by_default, "summary": rule.summary(), "docs": rule.docs()})
+}

@@ -1,0 +1,13 @@
+//! What rules produce: occurrences, which `check` later waives and groups into findings.
+
+mod grouped;
+mod occurrence;
+mod report;
+mod rule;
+mod wording;
+
+pub(crate) use grouped::{Excerpt, Finding, Location, Outcome, Summary};
+pub(crate) use occurrence::{Edit, Occurrence};
+pub(crate) use report::{Counts, NotChecked, Report};
+pub(crate) use rule::{Rule, Severity, declare_rule};
+pub(crate) use wording::{list, nearest, plural};

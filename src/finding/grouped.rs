@@ -1,0 +1,77 @@
+//! The result of a run, as the report formats receive it.
+
+use serde::Serialize;
+
+use super::{Counts, NotChecked, Rule, Severity};
+
+#[derive(Debug, Default)]
+pub(crate) struct Outcome {
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) not_checked: Vec<NotChecked>,
+    pub(crate) summary: Summary,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Summary {
+    pub(crate) errors: u64,
+    pub(crate) warnings: u64,
+    pub(crate) waived: u64,
+    #[serde(flatten)]
+    pub(crate) counts: Counts,
+    pub(crate) tables: Vec<String>,
+    pub(crate) notes: Vec<String>,
+}
+
+/// One cause in one file.
+#[derive(Debug)]
+pub(crate) struct Finding {
+    pub(crate) rule: &'static Rule,
+    pub(crate) severity: Severity,
+    pub(crate) location: Location,
+    /// What identifies the finding within its rule and file, across edits.
+    pub(crate) subject: String,
+    pub(crate) message: String,
+    pub(crate) help: Option<String>,
+    pub(crate) count: u64,
+    pub(crate) related: Vec<(Location, String)>,
+    pub(crate) fixable: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Location {
+    /// As it is shown, with `/` between the parts.
+    pub(crate) path: String,
+    /// `None` in a binary file, and for a file as a whole.
+    pub(crate) excerpt: Option<Excerpt>,
+}
+
+/// The line that a span starts on.
+#[derive(Clone, Debug)]
+pub(crate) struct Excerpt {
+    /// From 1.
+    pub(crate) line: usize,
+    /// From 1, in characters.
+    pub(crate) column: usize,
+    /// The line before the span, the span, and the rest, each cut to a readable length.
+    pub(crate) parts: [String; 3],
+}
+
+impl Location {
+    pub(crate) fn line(&self) -> Option<usize> {
+        self.excerpt.as_ref().map(|excerpt| excerpt.line)
+    }
+
+    pub(crate) fn column(&self) -> Option<usize> {
+        self.excerpt.as_ref().map(|excerpt| excerpt.column)
+    }
+}
+
+/// `path:line:column`.
+impl std::fmt::Display for Location {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&self.path)?;
+        self.excerpt.as_ref().map_or(Ok(()), |excerpt| {
+            write!(out, ":{}:{}", excerpt.line, excerpt.column)
+        })
+    }
+}

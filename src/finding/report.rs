@@ -1,0 +1,94 @@
+//! Where rules and checks leave what they found.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::Occurrence;
+
+#[derive(Debug, Default)]
+pub(crate) struct Report {
+    pub(crate) occurrences: Vec<Occurrence>,
+    pub(crate) not_checked: Vec<NotChecked>,
+    pub(crate) counts: Counts,
+    /// Files that were judged, of any kind. A run that judged none has not passed.
+    pub(crate) files_checked: u64,
+    /// The parameter tables that were used, each with its checkout's package if it has one.
+    pub(crate) tables: BTreeSet<(String, Option<PathBuf>)>,
+    /// Sentences for the summary about how the run was done.
+    pub(crate) notes: BTreeSet<String>,
+}
+
+/// Something that was neither passed nor failed.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub(crate) struct NotChecked {
+    /// The rule or family that could not run; `--ignore` takes it.
+    pub(crate) id: &'static str,
+    pub(crate) what: String,
+    pub(crate) why: String,
+    /// The file or folder concerned. Entries that differ only in this are shown as one.
+    #[serde(skip)]
+    pub(crate) path: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(crate) struct Counts {
+    pub(crate) logic_files: u64,
+    pub(crate) config_files: u64,
+    pub(crate) solutions: u64,
+    pub(crate) code_objects: u64,
+    pub(crate) kernels: u64,
+    pub(crate) custom_kernels: u64,
+    pub(crate) catalogs: u64,
+    pub(crate) host_libraries: u64,
+}
+
+impl Report {
+    pub(crate) fn add(&mut self, occurrence: Occurrence) {
+        self.occurrences.push(occurrence);
+    }
+
+    /// Records that `what` in `path` was not checked. `id` is the id of the rule that could not
+    /// run, or a family such as `symbol/`. `what` should not name the path: the report adds it.
+    pub(crate) fn skip(
+        &mut self,
+        id: &'static str,
+        path: &Path,
+        what: impl Into<String>,
+        why: impl Into<String>,
+    ) {
+        self.not_checked.push(NotChecked {
+            id,
+            what: what.into(),
+            why: why.into(),
+            path: Some(path.to_owned()),
+        });
+    }
+
+    pub(crate) fn note(&mut self, note: impl Into<String>) {
+        self.notes.insert(note.into());
+    }
+
+    pub(crate) fn merge(&mut self, other: Report) {
+        self.occurrences.extend(other.occurrences);
+        self.not_checked.extend(other.not_checked);
+        self.counts.add(other.counts);
+        self.files_checked += other.files_checked;
+        self.tables.extend(other.tables);
+        self.notes.extend(other.notes);
+    }
+}
+
+impl Counts {
+    fn add(&mut self, other: Self) {
+        self.logic_files += other.logic_files;
+        self.config_files += other.config_files;
+        self.solutions += other.solutions;
+        self.code_objects += other.code_objects;
+        self.kernels += other.kernels;
+        self.custom_kernels += other.custom_kernels;
+        self.catalogs += other.catalogs;
+        self.host_libraries += other.host_libraries;
+    }
+}

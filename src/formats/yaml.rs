@@ -1,0 +1,14 @@
+//! YAML with positions.
+//!
+//! Two parsers feed the same [`sink::Sink`]: our own reader for what machines write, and libyaml
+//! for whatever that one declines. Small files become a [`Node`] tree.
+
+mod general;
+mod remarks;
+mod scalar;
+mod sink;
+mod tree;
+
+pub(crate) use remarks::{DuplicateKey, Error, ErrorKind, Remarks};
+pub(crate) use scalar::{Scalar, Typing};
+pub(crate) use tree::{Content, Node, Tree};

@@ -1,0 +1,10 @@
+//! Finds and classifies files, and answers references between them. Nothing here judges.
+
+pub(crate) mod inventory;
+pub(crate) mod kind;
+pub(crate) mod memo;
+pub(crate) mod roots;
+pub(crate) mod scope;
+mod sniff;
+pub(crate) mod source;
+pub(crate) mod workspace;

@@ -1,0 +1,143 @@
+//! What a file is, told by its content and its place.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use super::sniff::{self, Sniffed};
+use super::workspace::Workspace;
+use crate::formats::text;
+use crate::model::layout;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Logic,
+    Config,
+    /// An assembly source under `CustomKernels`, or one that holds a `custom.config`.
+    CustomKernel,
+    /// A `.dat` file, in any compression, or the same as YAML.
+    Catalog,
+    CodeObject,
+    HostLibrary,
+    Manifest,
+    NinjaGraph,
+    Other,
+}
+
+/// Enough for the header of any logic file.
+const HEAD_BYTES: u64 = 1024;
+/// How far a file is searched for the sections of a config, which may follow long comments.
+const SEARCH_BYTES: u64 = 4 << 20;
+
+impl Workspace {
+    /// `named` files are looked into whatever their extension.
+    pub(super) fn classify(&self, path: &Path, named: bool) -> io::Result<Kind> {
+        let name = layout::file_name(path);
+        if let Some(kind) = by_name(name) {
+            return Ok(kind);
+        }
+        if has_extension(name, &["s", "S"]) {
+            let is_custom = path.iter().any(|part| part == "CustomKernels")
+                || self.is_custom_kernel(path, named)?;
+            return Ok(if is_custom {
+                Kind::CustomKernel
+            } else {
+                Kind::Other
+            });
+        }
+        let is_yaml = has_extension(name, &["yaml", "yml", "YAML", "YML"]);
+        let in_logic_tree = layout::is_in_logic_tree(path);
+        if !(is_yaml || named || in_logic_tree || has_extension(name, &["json"])) {
+            return Ok(Kind::Other);
+        }
+        let head = self.head(path, HEAD_BYTES)?;
+        if let Some(kind) = by_magic(&head).filter(|_| !is_yaml) {
+            return Ok(kind);
+        }
+        let is_other_text = has_extension(
+            name,
+            &[
+                "md", "rst", "py", "sh", "cmake", "cpp", "hpp", "h", "rs", "patch", "diff", "rej",
+            ],
+        );
+        let sniffed = match sniff::yaml(&head) {
+            _ if is_other_text => Sniffed::Unknown,
+            Sniffed::Unknown if is_yaml => sniff::yaml(&self.head(path, SEARCH_BYTES)?),
+            sniffed => sniffed,
+        };
+        Ok(match sniffed {
+            Sniffed::Logic => Kind::Logic,
+            Sniffed::Config => Kind::Config,
+            Sniffed::Catalog => Kind::Catalog,
+            Sniffed::Unknown if is_yaml && in_logic_tree && !name.starts_with('.') => Kind::Logic,
+            Sniffed::Unknown => Kind::Other,
+        })
+    }
+
+    /// A build folder is full of generated assembly, so a loose file is opened only if it is
+    /// named or is called like a custom kernel.
+    fn is_custom_kernel(&self, path: &Path, named: bool) -> io::Result<bool> {
+        if !named && layout::file_name(path).starts_with("Cijk_") {
+            return Ok(false);
+        }
+        let head = self.head(path, SEARCH_BYTES)?;
+        Ok([&b"custom.config"[..], b".amdgcn_target"]
+            .iter()
+            .any(|mark| memchr::memmem::find(&head, mark).is_some()))
+    }
+
+    /// The first bytes of a file, decoded if they are text with a byte-order mark.
+    pub(super) fn head(&self, path: &Path, most: u64) -> io::Result<Vec<u8>> {
+        let (file, length) = self.open(path)?;
+        let mut head = Vec::with_capacity(length.min(most) as usize);
+        file.take(length.min(most)).read_to_end(&mut head)?;
+        text::decode(&mut head);
+        Ok(head)
+    }
+}
+
+fn has_extension(name: &str, extensions: &[&str]) -> bool {
+    name.rsplit_once('.')
+        .is_some_and(|(_, extension)| extensions.contains(&extension))
+}
+
+/// Built files are told by name, so that one whose content is destroyed is still ours.
+pub(super) fn by_name(name: &str) -> Option<Kind> {
+    let stem = [".zlib", ".zst"]
+        .iter()
+        .find_map(|suffix| name.strip_suffix(suffix))
+        .unwrap_or(name);
+    let is_catalog_name = [
+        "TensileLibrary",
+        "TensileLiteLibrary",
+        "hipblasltExtOpLibrary",
+    ]
+    .iter()
+    .any(|prefix| name.starts_with(prefix));
+    let is_versioned_library = name.split_once(".so.").is_some_and(|(_, version)| {
+        version
+            .bytes()
+            .all(|byte| byte == b'.' || byte.is_ascii_digit())
+    });
+    if is_catalog_name && has_extension(stem, &["dat", "yaml"]) {
+        Some(Kind::Catalog)
+    } else if has_extension(name, &["co", "hsaco"]) {
+        Some(Kind::CodeObject)
+    } else if has_extension(name, &["so", "dll"]) || is_versioned_library {
+        Some(Kind::HostLibrary)
+    } else if name == "TensileManifest.txt"
+        || (name.starts_with("install_manifest") && name.ends_with(".txt"))
+    {
+        Some(Kind::Manifest)
+    } else if name == "build.ninja" {
+        Some(Kind::NinjaGraph)
+    } else {
+        None
+    }
+}
+
+fn by_magic(head: &[u8]) -> Option<Kind> {
+    const AMDGPU_MACHINE: [u8; 2] = 224_u16.to_le_bytes();
+    let is_device_elf = head.starts_with(b"\x7fELF") && head.get(18..20) == Some(&AMDGPU_MACHINE);
+    (is_device_elf || head.starts_with(b"CCOB") || head.starts_with(b"__CLANG_OFFLOAD_BUNDLE__"))
+        .then_some(Kind::CodeObject)
+}

@@ -1,0 +1,163 @@
+//! The paths that the user named, how files under them are shown, and where their links lead.
+
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+
+use crate::failure::Failure;
+
+const MAX_LINKS: usize = 40;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Root {
+    /// Absolute, with no `.` or `..`. Every path inside the program has this form.
+    pub(crate) path: PathBuf,
+    /// What stands for `path` in reports.
+    pub(crate) shown: PathBuf,
+    pub(crate) is_folder: bool,
+    /// Unpacked by us, so no link may lead out of it.
+    pub(crate) is_temporary: bool,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Roots {
+    pub(crate) list: Vec<Root>,
+    current_folder: PathBuf,
+}
+
+impl Roots {
+    pub(crate) fn named(paths: &[PathBuf]) -> Result<Self, Failure> {
+        let current_folder = std::env::current_dir()
+            .map_err(|error| Failure::new(format!("cannot tell the current folder: {error}")))?;
+        let mut list = Vec::new();
+        for typed in paths {
+            fs::symlink_metadata(typed).map_err(|error| {
+                Failure::new(format!("cannot read {}: {error}", typed.display()))
+            })?;
+            let shown = typed
+                .components()
+                .filter(|part| *part != Component::CurDir)
+                .collect();
+            list.push(Root {
+                path: absolute(&current_folder, typed),
+                shown,
+                is_folder: typed.is_dir(),
+                is_temporary: false,
+            });
+        }
+        list.sort_by(|a, b| (&a.path, &a.shown).cmp(&(&b.path, &b.shown)));
+        list.dedup_by(|a, b| a.path == b.path);
+        Ok(Self {
+            list,
+            current_folder,
+        })
+    }
+
+    /// The innermost root that `path` is or lies under.
+    pub(crate) fn containing(&self, path: &Path) -> Option<&Root> {
+        // pre-commit names thousands of files, so look up each ancestor and do not scan.
+        path.ancestors().find_map(|ancestor| {
+            self.list
+                .binary_search_by(|root| root.path.as_path().cmp(ancestor))
+                .ok()
+                .map(|index| &self.list[index])
+        })
+    }
+
+    /// Adds a root, and keeps the list sorted for [`Self::containing`].
+    pub(crate) fn insert(&mut self, root: Root) {
+        let position = self.list.partition_point(|other| other.path < root.path);
+        self.list.insert(position, root);
+    }
+
+    /// `path` as reports show it: in the terms of its root, else relative to the current folder.
+    pub(crate) fn show(&self, path: &Path) -> String {
+        let shown: PathBuf = match self.containing(path) {
+            Some(root) => root
+                .shown
+                .iter()
+                .chain(path.iter().skip(root.path.iter().count()))
+                .collect(),
+            None => path
+                .strip_prefix(&self.current_folder)
+                .unwrap_or(path)
+                .to_owned(),
+        };
+        match shown.to_string_lossy() {
+            text if text.is_empty() => ".".to_owned(),
+            text if cfg!(windows) => text.replace('\\', "/"),
+            text => text.into_owned(),
+        }
+    }
+
+    /// Follows the links in `path` as they will lead once its root is installed: an absolute link
+    /// is looked for inside the root first.
+    pub(crate) fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
+        let Some(root) = self.containing(path).filter(|root| root.is_folder) else {
+            return fs::metadata(path).map(|_| path.to_owned());
+        };
+        let inside = path.strip_prefix(&root.path).unwrap_or(path);
+        match resolve_inside(&root.path, inside) {
+            // A folder of links into a package store is a working library.
+            Err(_) if !root.is_temporary && path.exists() => Ok(path.to_owned()),
+            resolved => resolved,
+        }
+    }
+}
+
+/// Follows the links in `relative` as if `root` were `/`.
+pub(crate) fn resolve_inside(root: &Path, relative: &Path) -> io::Result<PathBuf> {
+    let mut resolved = root.to_owned();
+    let mut rest = relative.to_owned();
+    let mut links = 0;
+    loop {
+        let mut parts = rest.components();
+        let Some(part) = parts.next() else {
+            return Ok(resolved);
+        };
+        let mut after = parts.as_path().to_owned();
+        match part {
+            Component::CurDir => {}
+            Component::Prefix(_) | Component::RootDir => root.clone_into(&mut resolved),
+            Component::ParentDir if resolved == root => {
+                return Err(io::Error::new(
+                    io::ErrorKind::NotFound,
+                    "a link leads out of the tree",
+                ));
+            }
+            Component::ParentDir => drop(resolved.pop()),
+            Component::Normal(name) => {
+                resolved.push(name);
+                if fs::symlink_metadata(&resolved)?.is_symlink() {
+                    links += 1;
+                    if links > MAX_LINKS {
+                        return Err(io::Error::other("its symbolic links form a loop"));
+                    }
+                    after = fs::read_link(&resolved)?
+                        .components()
+                        .chain(after.components())
+                        .collect();
+                    resolved.pop();
+                }
+            }
+        }
+        rest = after;
+    }
+}
+
+/// Joins `path` to `base` and removes `.` and `..`.
+pub(crate) fn absolute(base: &Path, path: &Path) -> PathBuf {
+    let mut joined = PathBuf::new();
+    for part in base.join(path).components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => {
+                if joined.is_symlink() {
+                    joined = fs::canonicalize(&joined).unwrap_or(joined);
+                }
+                joined.pop();
+            }
+            other => joined.push(other),
+        }
+    }
+    joined
+}

@@ -1,0 +1,79 @@
+//! Reads text files.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use super::workspace::Workspace;
+use crate::formats::text::{self, Encoding};
+
+const MAX_TEXT_BYTES: u64 = 2 << 30;
+
+/// A text file, decoded but not validated: it may hold bytes that are not UTF-8.
+#[derive(Debug, Default)]
+pub(crate) struct Source {
+    pub(crate) text: Vec<u8>,
+    pub(crate) encoding: Encoding,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum ReadError {
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    #[error("its {0} bytes are past the limit of 2 GiB for a text file")]
+    TooLarge(u64),
+    #[error("there is not enough memory for its {0} bytes")]
+    OutOfMemory(u64),
+    #[error("it changed from {0} to {1} bytes while it was being read")]
+    Changed(u64, u64),
+}
+
+impl Workspace {
+    pub(crate) fn read_source(&self, path: &Path) -> Result<Source, ReadError> {
+        let mut source = Source::default();
+        self.read_source_into(path, &mut source)?;
+        Ok(source)
+    }
+
+    /// As [`Self::read_source`], into a buffer that is used again.
+    pub(crate) fn read_source_into(
+        &self,
+        path: &Path,
+        source: &mut Source,
+    ) -> Result<(), ReadError> {
+        let (file, length) = self.open(path)?;
+        source.fill(file, length)
+    }
+}
+
+impl Source {
+    fn fill(&mut self, file: impl Read, length: u64) -> Result<(), ReadError> {
+        if length > MAX_TEXT_BYTES {
+            return Err(ReadError::TooLarge(length));
+        }
+        self.text.clear();
+        // One byte more shows a file that grew.
+        self.text
+            .try_reserve_exact(length as usize + 1)
+            .map_err(|_| ReadError::OutOfMemory(length))?;
+        let read = file.take(length + 1).read_to_end(&mut self.text)? as u64;
+        if read != length {
+            return Err(ReadError::Changed(length, read));
+        }
+        self.encoding = text::decode(&mut self.text);
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_shrinks_while_it_is_read_is_named_as_such() {
+        let error = Source::default().fill(&b"- a\n"[..], 100).unwrap_err();
+        assert_eq!(
+            error.to_string(),
+            "it changed from 100 to 4 bytes while it was being read"
+        );
+    }
+}

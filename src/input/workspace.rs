@@ -1,0 +1,100 @@
+//! The one place through which files are opened and references are answered.
+//!
+//! Look-ups for one kind of thing live in a file of their own, and keep their memo here.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::roots::Roots;
+
+/// The answer to a reference.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Lookup<T> {
+    Found(T),
+    /// It should be here, and is not.
+    Missing,
+    /// It is here and cannot be used, for this reason.
+    Damaged(String),
+    /// We cannot tell, for this reason. That belongs in `not_checked`.
+    Unavailable(String),
+}
+
+impl<T> Lookup<T> {
+    pub(crate) fn found(self) -> Option<T> {
+        match self {
+            Self::Found(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn and_then<U>(self, next: impl FnOnce(T) -> Lookup<U>) -> Lookup<U> {
+        match self {
+            Self::Found(value) => next(value),
+            Self::Missing => Lookup::Missing,
+            Self::Damaged(why) => Lookup::Damaged(why),
+            Self::Unavailable(why) => Lookup::Unavailable(why),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Workspace {
+    pub(crate) roots: Roots,
+}
+
+impl Workspace {
+    pub(crate) fn new(roots: Roots) -> Self {
+        Self { roots }
+    }
+
+    /// Opens a regular file and gives its length. Anything else is refused, since opening a FIFO
+    /// would block for ever.
+    pub(crate) fn open(&self, path: &Path) -> io::Result<(File, u64)> {
+        let (resolved, length) = self.regular_file(path)?;
+        Ok((File::open(resolved)?, length))
+    }
+
+    /// Where a referenced file really is.
+    pub(crate) fn locate(&self, path: &Path) -> Lookup<PathBuf> {
+        match self.regular_file(path) {
+            Ok((resolved, _)) => Lookup::Found(resolved),
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) =>
+            {
+                Lookup::Missing
+            }
+            Err(error) => Lookup::Damaged(error.to_string()),
+        }
+    }
+
+    pub(super) fn regular_file(&self, path: &Path) -> io::Result<(PathBuf, u64)> {
+        let may_leave_root = !self
+            .roots
+            .containing(path)
+            .is_some_and(|root| root.is_temporary);
+        let (resolved, metadata) = match fs::symlink_metadata(path) {
+            Ok(metadata) if may_leave_root && !metadata.is_symlink() => (path.to_owned(), metadata),
+            _ => {
+                let resolved = self.roots.resolve(path)?;
+                let metadata = fs::metadata(&resolved)?;
+                (resolved, metadata)
+            }
+        };
+        if metadata.is_file() {
+            Ok((resolved, metadata.len()))
+        } else if metadata.is_dir() {
+            Err(io::Error::new(
+                io::ErrorKind::IsADirectory,
+                "it is a folder, not a file",
+            ))
+        } else {
+            Err(io::Error::other(
+                "it is a FIFO, a socket or a device, not a regular file",
+            ))
+        }
+    }
+}

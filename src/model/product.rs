@@ -1,0 +1,39 @@
+//! The libraries that are built with Tensile.
+
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Product {
+    HipBlasLt,
+    HipSparseLt,
+    RocBlas,
+}
+
+impl Product {
+    pub(crate) const ALL: [Self; 3] = [Self::HipBlasLt, Self::HipSparseLt, Self::RocBlas];
+
+    /// As folders and file names spell it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::HipBlasLt => "hipblaslt",
+            Self::HipSparseLt => "hipsparselt",
+            Self::RocBlas => "rocblas",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        Self::ALL
+            .into_iter()
+            .find(|product| product.name().eq_ignore_ascii_case(name))
+    }
+
+    /// The product that the nearest folder above `path` is named after.
+    pub(crate) fn of_path(path: &Path) -> Option<Self> {
+        path.iter().rev().find_map(|part| match part.to_str()? {
+            "rocblaslt" => Some(Self::HipBlasLt),
+            "rocsparselt" => Some(Self::HipSparseLt),
+            "blas3" => Some(Self::RocBlas),
+            name => Self::named(name),
+        })
+    }
+}

@@ -1,0 +1,187 @@
+//! Target ids, such as `gfx950:sramecc+:xnack-`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::processor::Processor;
+
+/// A processor and its features. A feature that is `None` is not named, which means "any".
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct TargetId {
+    /// With its stepping, if it has one: `gfx1250-strict` is a processor of its own.
+    pub(crate) processor: String,
+    pub(crate) sramecc: Option<bool>,
+    pub(crate) xnack: Option<bool>,
+}
+
+impl TargetId {
+    pub(crate) fn bare(processor: impl Into<String>) -> Self {
+        Self {
+            processor: processor.into(),
+            sramecc: None,
+            xnack: None,
+        }
+    }
+
+    fn set_feature(&mut self, feature: &str) -> Result<(), String> {
+        let known = Processor::named(&self.processor);
+        let name = feature.strip_suffix(['+', '-']).unwrap_or(feature);
+        let (slot, supported) = match name {
+            "sramecc" => (
+                &mut self.sramecc,
+                known.is_none_or(|processor| processor.has_sramecc),
+            ),
+            "xnack" => (
+                &mut self.xnack,
+                known.is_none_or(|processor| processor.has_xnack),
+            ),
+            _ => {
+                return Err(format!(
+                    "`{feature}` is not a feature; there are `sramecc` and `xnack`"
+                ));
+            }
+        };
+        if name == feature {
+            Err(format!("`{name}` needs a sign: `{name}+` or `{name}-`"))
+        } else if !supported {
+            Err(format!("{} has no `{name}` feature", self.processor))
+        } else if slot.replace(feature.ends_with('+')).is_some() {
+            Err(format!("`{name}` is given twice"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Takes features in either order, after `:` or, as file names spell them, after `-`.
+impl FromStr for TargetId {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let spelt = text
+            .replace("-xnack", ":xnack")
+            .replace("-sramecc", ":sramecc");
+        let mut parts = spelt.split(':');
+        let processor = parts.next().unwrap_or_default();
+        if Isa::of(processor).is_none() && !is_generic(processor) {
+            return Err(format!(
+                "`{text}` is not a target id such as `gfx942` or `gfx950:sramecc+`"
+            ));
+        }
+        let mut target = Self::bare(processor);
+        parts
+            .try_for_each(|feature| target.set_feature(feature))
+            .map_err(|why| format!("in `{text}`, {why}"))?;
+        Ok(target)
+    }
+}
+
+/// The canonical spelling.
+impl fmt::Display for TargetId {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.processor)?;
+        for (name, setting) in [("sramecc", self.sramecc), ("xnack", self.xnack)] {
+            if let Some(on) = setting {
+                write!(out, ":{name}{}", if on { '+' } else { '-' })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_generic(processor: &str) -> bool {
+    let version = processor
+        .strip_prefix("gfx")
+        .and_then(|rest| rest.strip_suffix("-generic"));
+    version.is_some_and(|version| {
+        version
+            .split('-')
+            .all(|number| number.parse::<u8>().is_ok())
+    })
+}
+
+/// A processor as Tensile numbers it: `gfx90a` is (9, 0, 10).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Isa(pub(crate) u8, pub(crate) u8, pub(crate) u8);
+
+impl Isa {
+    /// Reads a gfx name, and ignores any features, stepping or `[cu=80]` after it.
+    pub(crate) fn of(name: &str) -> Option<Self> {
+        let rest = name
+            .strip_prefix("gfx")
+            .filter(|rest| !rest.contains("generic"))?;
+        let length = rest
+            .find(|digit: char| !matches!(digit, '0'..='9' | 'a'..='f'))
+            .unwrap_or(rest.len());
+        let (digits, tail) = rest.split_at(length);
+        if !(3..=4).contains(&length)
+            || !(tail.is_empty() || tail.starts_with([':', '-', '[', 'v']))
+        {
+            return None;
+        }
+        let (major, last_two) = digits.split_at(length - 2);
+        Some(Self(
+            major.parse().ok()?,
+            last_two[..1].parse().ok()?,
+            u8::from_str_radix(&last_two[1..], 16).ok()?,
+        ))
+    }
+
+    pub(crate) fn from_numbers(numbers: &[i64]) -> Option<Self> {
+        let &[major, minor, step] = numbers else {
+            return None;
+        };
+        Some(Self(
+            major.try_into().ok()?,
+            minor.try_into().ok()?,
+            step.try_into().ok()?,
+        ))
+    }
+}
+
+/// The gfx name.
+impl fmt::Display for Isa {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "gfx{}{}{:x}", self.0, self.1, self.2)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_are_spelt_canonically() {
+        for (given, canonical) in [
+            ("gfx950:xnack-:sramecc+", "gfx950:sramecc+:xnack-"),
+            ("gfx90a-xnack+", "gfx90a:xnack+"),
+            ("gfx1250-strict", "gfx1250-strict"),
+            ("gfx10-3-generic", "gfx10-3-generic"),
+            ("gfx1399:xnack+", "gfx1399:xnack+"),
+        ] {
+            assert_eq!(given.parse::<TargetId>().unwrap().to_string(), canonical);
+        }
+    }
+
+    #[test]
+    fn malformed_ids_are_refused() {
+        for given in [
+            "942",
+            "gfx94X",
+            "gfx942:xnack",
+            "gfx942:ecc+",
+            "gfx1100:xnack-",
+            "gfx942:xnack+:xnack-",
+        ] {
+            assert!(given.parse::<TargetId>().is_err(), "{given}");
+        }
+    }
+
+    #[test]
+    fn the_last_digit_of_a_name_is_hexadecimal() {
+        assert_eq!(Isa::of("gfx90a:xnack-"), Some(Isa(9, 0, 10)));
+        assert_eq!(Isa::of("gfx1250v0"), Some(Isa(12, 5, 0)));
+        assert_eq!(Isa(9, 0, 10).to_string(), "gfx90a");
+        assert_eq!(Isa::of("gfx942_80cu"), None);
+    }
+}

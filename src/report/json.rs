@@ -1,0 +1,83 @@
+//! The report for scripts. Fields may be added, never changed.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use crate::finding::{Finding, Location, NotChecked, Outcome, Severity, Summary};
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    findings: Vec<Item<'a>>,
+    not_checked: &'a [NotChecked],
+    summary: &'a Summary,
+}
+
+#[derive(Serialize)]
+struct Item<'a> {
+    rule: &'static str,
+    severity: Severity,
+    #[serde(flatten)]
+    place: Place<'a>,
+    message: &'a str,
+    help: Option<&'a str>,
+    count: u64,
+    related: Vec<Related<'a>>,
+    subject: &'a str,
+    fixable: bool,
+}
+
+#[derive(Serialize)]
+struct Related<'a> {
+    #[serde(flatten)]
+    place: Place<'a>,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct Place<'a> {
+    path: &'a str,
+    line: Option<usize>,
+    column: Option<usize>,
+}
+
+pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    let document = Document {
+        version: 1,
+        findings: outcome.findings.iter().map(item).collect(),
+        not_checked: &outcome.not_checked,
+        summary: &outcome.summary,
+    };
+    serde_json::to_writer_pretty(&mut *out, &document)?;
+    writeln!(out)
+}
+
+fn item(finding: &Finding) -> Item<'_> {
+    Item {
+        rule: finding.rule.id,
+        severity: finding.severity,
+        place: place(&finding.location),
+        message: &finding.message,
+        help: finding.help.as_deref(),
+        count: finding.count,
+        related: finding
+            .related
+            .iter()
+            .map(|(location, message)| Related {
+                place: place(location),
+                message,
+            })
+            .collect(),
+        subject: &finding.subject,
+        fixable: finding.fixable,
+    }
+}
+
+fn place(location: &Location) -> Place<'_> {
+    Place {
+        path: &location.path,
+        line: location.line(),
+        column: location.column(),
+    }
+}

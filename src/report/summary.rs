@@ -1,0 +1,76 @@
+//! The closing lines of the reports for people.
+
+use std::io::{self, Write};
+
+use super::printable::printable;
+use crate::finding::{Finding, Outcome, Summary, list, plural};
+
+pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    let summary = &outcome.summary;
+    for entry in &outcome.not_checked {
+        writeln!(
+            out,
+            "Not checked [{}]: {}: {}",
+            entry.id,
+            printable(&entry.what),
+            printable(&entry.why)
+        )?;
+    }
+    for note in &summary.notes {
+        writeln!(out, "Note: {}", printable(note))?;
+    }
+    if !summary.tables.is_empty() {
+        writeln!(out, "Tables: {}", printable(&summary.tables.join("; ")))?;
+    }
+    let fixable = outcome
+        .findings
+        .iter()
+        .filter(|finding| finding.fixable)
+        .count();
+    if fixable > 0 {
+        writeln!(out, "`--fix` mends {}.", plural(fixable, "finding"))?;
+    }
+    writeln!(out, "{}", headline(summary))
+}
+
+/// "Checked 3 logic files and 12 solutions: 1 error, 0 warnings."
+pub(super) fn headline(summary: &Summary) -> String {
+    let counts = summary.counts;
+    let checked: Vec<_> = [
+        (counts.logic_files, "logic file"),
+        (counts.config_files, "config"),
+        (counts.custom_kernels, "custom kernel"),
+        (counts.catalogs, "catalog"),
+        (counts.solutions, "solution"),
+        (counts.code_objects, "code object"),
+        (counts.kernels, "kernel"),
+        (counts.host_libraries, "host library"),
+    ]
+    .into_iter()
+    .filter(|&(count, _)| count > 0)
+    .map(|(count, noun)| plural(count, noun))
+    .collect();
+    let checked = if checked.is_empty() {
+        "Found".to_owned()
+    } else {
+        format!("Checked {}:", list(checked, usize::MAX))
+    };
+    let waived = if summary.waived > 0 {
+        format!(", {} waived", summary.waived)
+    } else {
+        String::new()
+    };
+    format!(
+        "{checked} {}, {}{waived}.",
+        plural(summary.errors, "error"),
+        plural(summary.warnings, "warning")
+    )
+}
+
+/// The message, and how many more occurrences it stands for.
+pub(super) fn counted_message(finding: &Finding) -> String {
+    match finding.count {
+        0 | 1 => finding.message.clone(),
+        count => format!("{} ({count} times in this file)", finding.message),
+    }
+}

@@ -1,0 +1,19 @@
+//! The rules: a folder per family. A rule is a function from a model to occurrences; it opens no
+//! file and prints nothing.
+
+pub(crate) mod file;
+pub(crate) mod yaml;
+
+use crate::finding::Rule;
+
+/// Every rule, sorted by id. Each family lists its own.
+pub(crate) fn all() -> Vec<&'static Rule> {
+    #[rustfmt::skip]
+    let families = [
+        file::RULES,
+        yaml::RULES,
+    ];
+    let mut rules = families.concat();
+    rules.sort_by_key(|rule| rule.id);
+    rules
+}

@@ -1,0 +1,15 @@
+//! `file/`: inputs that cannot be checked at all.
+
+pub(crate) mod content;
+pub(crate) mod unreadable;
+
+use crate::finding::Rule;
+
+pub(super) static RULES: &[&Rule] = &[
+    &content::EMPTY,
+    &content::LFS_POINTER,
+    &content::MERGE_CONFLICT,
+    &unreadable::INTERNAL_ERROR,
+    &unreadable::OVER_LIMIT,
+    &unreadable::UNREADABLE,
+];

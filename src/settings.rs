@@ -1,0 +1,22 @@
+//! What the flags and the config file resolve to.
+
+mod selection;
+mod targets;
+
+use std::path::PathBuf;
+
+pub(crate) use selection::{Selection, matching};
+pub(crate) use targets::Targets;
+
+use crate::model::dialect::Dialect;
+
+#[derive(Debug, Default)]
+pub(crate) struct Settings {
+    pub(crate) selection: Selection,
+    pub(crate) targets: Targets,
+    /// The package whose tables apply to every file, as an absolute path.
+    pub(crate) tensile: Option<PathBuf>,
+    pub(crate) dialect: Option<Dialect>,
+    /// Whether this is the release gate.
+    pub(crate) manifest: bool,
+}

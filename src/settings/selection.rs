@@ -1,0 +1,85 @@
+//! Which rules are on.
+
+use std::collections::BTreeSet;
+
+use crate::failure::Failure;
+use crate::finding::{Rule, nearest};
+
+#[derive(Debug, Default)]
+pub(crate) struct Selection {
+    enabled: BTreeSet<&'static str>,
+}
+
+impl Selection {
+    /// `select` replaces the default set unless it is empty; `ignore` has the last word.
+    pub(crate) fn new(
+        rules: &[&'static Rule],
+        select: &[String],
+        extend: &[String],
+        ignore: &[String],
+    ) -> Result<Self, Failure> {
+        let defaults = rules
+            .iter()
+            .filter(|rule| rule.on_by_default && select.is_empty());
+        let mut enabled: BTreeSet<_> = defaults.map(|rule| rule.id).collect();
+        for selector in select.iter().chain(extend) {
+            let named = matching(rules, selector)?;
+            let all_off = named.iter().all(|rule| !rule.on_by_default);
+            enabled.extend(
+                named
+                    .iter()
+                    .filter(|rule| rule.on_by_default || all_off)
+                    .map(|rule| rule.id),
+            );
+        }
+        for selector in ignore {
+            for rule in matching(rules, selector)? {
+                enabled.remove(rule.id);
+            }
+        }
+        Ok(Self { enabled })
+    }
+
+    pub(crate) fn has(&self, rule: &Rule) -> bool {
+        self.enabled.contains(rule.id)
+    }
+
+    /// Whether the rule with this id is on, or any rule of a family written as `logic/`.
+    pub(crate) fn covers(&self, id: &str) -> bool {
+        self.enabled
+            .iter()
+            .any(|&enabled| enabled == id || (id.ends_with('/') && enabled.starts_with(id)))
+    }
+}
+
+/// The rule with this id, or the rules of this family.
+pub(crate) fn matching(
+    rules: &[&'static Rule],
+    selector: &str,
+) -> Result<Vec<&'static Rule>, Failure> {
+    let family = selector.strip_suffix('/').unwrap_or(selector);
+    let named: Vec<_> = rules
+        .iter()
+        .copied()
+        .filter(|rule| rule.id == selector || rule.family() == family)
+        .collect();
+    if !named.is_empty() {
+        return Ok(named);
+    }
+    let without_family = rules
+        .iter()
+        .map(|rule| rule.id)
+        .find(|id| id.split_once('/').is_some_and(|(_, name)| name == selector));
+    let suggestion = without_family.or_else(|| {
+        nearest(
+            family,
+            rules.iter().flat_map(|rule| [rule.id, rule.family()]),
+        )
+    });
+    let advice = suggestion.map_or("`tl-lint rules` lists them".to_owned(), |id| {
+        format!("did you mean `{id}`?")
+    });
+    Err(Failure::new(format!(
+        "`{selector}` is not a rule or a family; {advice}"
+    )))
+}

@@ -1,0 +1,53 @@
+//! Arguments, exit status, `rules` and `explain`.
+
+use crate::support::Project;
+
+#[test]
+fn a_path_that_does_not_exist_is_refused() {
+    Project::new().run(&["nowhere"]).refused(&["nowhere"]);
+}
+
+#[test]
+fn a_folder_with_nothing_of_ours_is_no_pass() {
+    let project = Project::new();
+    project.write("ci.yml", "on: push\n");
+    project.run(&[]).refused(&["nothing to check"]);
+}
+
+#[test]
+fn a_named_file_that_is_not_ours_is_passed_over() {
+    let project = Project::new();
+    project.write("gtest.yaml", "Tests:\n- sizes: *undefined\n");
+    project.lint(&["gtest.yaml"]).clean();
+}
+
+#[test]
+fn an_unknown_rule_is_refused_with_a_suggestion() {
+    Project::new()
+        .run(&["--ignore", "yaml/syntaks"])
+        .refused(&["did you mean `yaml/syntax`"]);
+}
+
+#[test]
+fn a_malformed_target_is_refused_by_name() {
+    Project::new()
+        .run(&["--architecture", "gfx942;mi300"])
+        .refused(&["mi300"]);
+}
+
+#[test]
+fn rules_lists_what_explain_explains() {
+    let project = Project::new();
+    assert!(
+        project
+            .run(&["rules"])
+            .stdout
+            .contains("yaml/duplicate-key")
+    );
+    assert!(
+        project
+            .run(&["explain", "yaml/duplicate-key"])
+            .stdout
+            .contains("## Why it matters")
+    );
+}
