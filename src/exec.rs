@@ -2,3 +2,5 @@
 pub(crate) mod element;
 pub(crate) mod problem;
 pub(crate) mod reference;
+
+pub(crate) mod plan;
