@@ -5,6 +5,7 @@ mod context;
 mod inputs;
 mod locate;
 pub(crate) mod progress;
+mod tables;
 
 pub(crate) use conclude::conclude;
 pub(crate) use context::Context;

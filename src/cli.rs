@@ -32,6 +32,8 @@ struct Arguments {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Write a checkout's parameter tables as a JSON Schema for configs
+    Schema(commands::schema::Options),
     /// List the rules
     Rules,
     /// Show what a rule checks, why, and how to mend its findings
@@ -80,6 +82,7 @@ fn dispatch(
         .map_err(|error| Failure::new(format!("cannot start threads: {error}")))?;
     match command {
         None => commands::lint::run(lint, common),
+        Some(Command::Schema(options)) => commands::schema::run(options, common),
         Some(Command::Rules) => commands::rules::run(common),
         Some(Command::Explain { rule }) => commands::explain::run(rule, common),
     }

@@ -3,6 +3,7 @@
 pub(crate) mod explain;
 pub(crate) mod lint;
 pub(crate) mod rules;
+pub(crate) mod schema;
 
 /// How a command that did its job ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

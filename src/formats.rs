@@ -8,6 +8,7 @@ pub(crate) mod elf;
 pub(crate) mod host;
 pub(crate) mod mangling;
 pub(crate) mod msgpack;
+pub(crate) mod python;
 pub(crate) mod source;
 pub(crate) mod span;
 pub(crate) mod text;

@@ -7,4 +7,5 @@ pub(crate) mod roots;
 pub(crate) mod scope;
 mod sniff;
 pub(crate) mod source;
+pub(crate) mod tables;
 pub(crate) mod workspace;

@@ -2,8 +2,11 @@
 
 pub(crate) mod catalog;
 pub(crate) mod code_object;
+pub(crate) mod config;
+pub(crate) mod data_type;
 pub(crate) mod dialect;
 pub(crate) mod layout;
 pub(crate) mod processor;
 pub(crate) mod product;
+pub(crate) mod tables;
 pub(crate) mod target;

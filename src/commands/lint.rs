@@ -25,6 +25,16 @@ pub(crate) fn run(options: &LintOptions, common: &Common) -> Result<Status, Fail
         ..common.settings()?
     };
     let workspace = Workspace::new(Roots::named(paths)?);
+    if let Some(folder) = settings
+        .tensile
+        .as_ref()
+        .filter(|folder| !workspace.holds_tables(folder))
+    {
+        return Err(Failure::new(format!(
+            "--tensile {}: it holds neither a Common.py nor a Common/GlobalParameters.py with globalParameters",
+            workspace.roots.show(folder)
+        )));
+    }
     let scope = Scope::default();
     let inventory = Inventory::take(&workspace, settings.manifest);
 

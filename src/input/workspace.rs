@@ -7,6 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::roots::Roots;
+use super::tables::Checkouts;
 
 /// The answer to a reference.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,11 +42,15 @@ impl<T> Lookup<T> {
 #[derive(Default)]
 pub(crate) struct Workspace {
     pub(crate) roots: Roots,
+    pub(super) checkouts: Checkouts,
 }
 
 impl Workspace {
     pub(crate) fn new(roots: Roots) -> Self {
-        Self { roots }
+        Self {
+            roots,
+            ..Self::default()
+        }
     }
 
     /// Opens a regular file and gives its length. Anything else is refused, since opening a FIFO

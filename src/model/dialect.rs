@@ -3,13 +3,18 @@
 use std::fmt;
 use std::str::FromStr;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) enum Dialect {
     /// Tensile, which rocBLAS uses.
+    #[serde(rename = "tensile")]
     Classic,
     /// TensileLite 4, as hipBLASLt and hipSPARSELt used it in late 2024.
+    #[serde(rename = "tensilelite-2024")]
     Lite2024,
     /// Today's TensileLite.
+    #[serde(rename = "tensilelite")]
     Lite,
 }
 
