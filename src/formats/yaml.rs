@@ -1,9 +1,14 @@
 //! YAML with positions.
 //!
 //! Two parsers feed the same [`sink::Sink`]: our own reader for what machines write, and libyaml
-//! for whatever that one declines. Small files become a [`Node`] tree.
+//! for whatever that one declines. Small files become a [`Node`] tree, and large
+//! ones an [`interned::Document`].
 
+#[cfg(test)]
+mod agreement;
 mod general;
+pub(crate) mod interned;
+mod reader;
 mod remarks;
 mod scalar;
 mod sink;

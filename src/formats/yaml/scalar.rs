@@ -8,6 +8,8 @@ pub(crate) enum Typing {
     StrictBooleans,
     /// A loader that hands the text to Python's `int` and `float`, whether it is quoted or not.
     Python,
+    /// The same, but `yes` and `no` are strings.
+    PythonStrictBooleans,
 }
 
 /// A typed scalar. A string's content is the scalar's text.
@@ -35,9 +37,17 @@ impl Scalar {
 }
 
 impl Typing {
+    const ALL: [Self; 4] = [
+        Self::Yaml11,
+        Self::StrictBooleans,
+        Self::Python,
+        Self::PythonStrictBooleans,
+    ];
+
     pub(crate) fn resolve(self, text: &str, quoted: bool) -> Scalar {
         match (self, text) {
-            (Self::Python, _) => python(text, quoted),
+            (Self::PythonStrictBooleans, _) if is_yes_or_no(text) => Scalar::Str,
+            (Self::Python | Self::PythonStrictBooleans, _) => python(text, quoted),
             _ if quoted => Scalar::Str,
             (_, "" | "~" | "null" | "Null" | "NULL") => Scalar::Null,
             (_, "true" | "True")
@@ -56,13 +66,10 @@ impl Typing {
 /// Whether two scalars, each a text and whether it is quoted, mean the same to every loader.
 pub(super) fn same_meaning(left: (&str, bool), right: (&str, bool)) -> bool {
     left == right
-        || [Typing::Yaml11, Typing::StrictBooleans, Typing::Python]
-            .into_iter()
-            .all(|typing| {
-                let value = typing.resolve(left.0, left.1);
-                value == typing.resolve(right.0, right.1)
-                    && (value != Scalar::Str || left.0 == right.0)
-            })
+        || Typing::ALL.into_iter().all(|typing| {
+            let value = typing.resolve(left.0, left.1);
+            value == typing.resolve(right.0, right.1) && (value != Scalar::Str || left.0 == right.0)
+        })
 }
 
 /// Writes a scalar for a message, with quotes only where they change its meaning.
@@ -76,6 +83,26 @@ pub(super) fn write(
         plain if quoted && plain != Scalar::Str => write!(out, "'{text}'"),
         _ => out.write_str(text),
     }
+}
+
+/// The meaning of a scalar, if every loader gives it the same one.
+pub(super) fn agreed(text: &str, quoted: bool) -> Option<Scalar> {
+    // No loader takes a long word for anything but a string.
+    if text.len() > 8
+        && text.starts_with(|first: char| first.is_ascii_alphabetic())
+        && !text.ends_with(' ')
+    {
+        return Some(Scalar::Str);
+    }
+    let first = Typing::ALL[0].resolve(text, quoted);
+    Typing::ALL[1..]
+        .iter()
+        .all(|typing| typing.resolve(text, quoted) == first)
+        .then_some(first)
+}
+
+fn is_yes_or_no(text: &str) -> bool {
+    text.eq_ignore_ascii_case("yes") || text.eq_ignore_ascii_case("no")
 }
 
 fn python(text: &str, quoted: bool) -> Scalar {

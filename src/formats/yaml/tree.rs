@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::sink::{Anchors, Collection, Extent, Sink};
-use super::{DuplicateKey, Error, Remarks, Scalar, Typing, general};
+use super::{DuplicateKey, Error, Remarks, Scalar, Typing, general, reader};
 use crate::formats::span::Span;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +37,18 @@ pub(crate) enum Content {
 
 impl Tree {
     pub(crate) fn parse(text: &[u8]) -> Result<Self, Error> {
+        Self::by_reader(text).map_or_else(|| Self::by_general_parser(text), Ok)
+    }
+
+    /// `None` if our own reader declines the text.
+    pub(crate) fn by_reader(text: &[u8]) -> Option<Self> {
+        let mut builder = Builder::default();
+        reader::parse(text, &mut builder)
+            .ok()
+            .map(|()| builder.finish())
+    }
+
+    pub(crate) fn by_general_parser(text: &[u8]) -> Result<Self, Error> {
         let mut builder = Builder::default();
         general::parse(text, &mut builder)?;
         Ok(builder.finish())
@@ -154,7 +166,7 @@ struct Frame {
 }
 
 #[derive(Default)]
-pub(super) struct Builder {
+struct Builder {
     open: Vec<Frame>,
     anchors: Anchors<Node>,
     root: Option<Node>,
@@ -162,7 +174,7 @@ pub(super) struct Builder {
 }
 
 impl Builder {
-    pub(super) fn finish(self) -> Tree {
+    fn finish(self) -> Tree {
         Tree {
             root: self.root,
             remarks: self.remarks,

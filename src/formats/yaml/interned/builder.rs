@@ -1,0 +1,411 @@
+//! Builds a [`Document`] from either parser's events.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Body, Document, Entry, KeyId, List, PairId, Record, Root, Section, Store, ValueId};
+use crate::formats::span::Span;
+use crate::formats::yaml::sink::{Anchors, Collection, Sink, Taken};
+use crate::formats::yaml::{DuplicateKey, Error, Remarks, scalar};
+
+/// Known lines skip the nesting limit, so they are used only far below it.
+const SHALLOW: usize = 8;
+
+/// What an open collection will become.
+enum Role {
+    Root,
+    List(Box<List>),
+    Record,
+    /// An interned value. An anchored node is always one, so that an alias is only an id.
+    Value,
+}
+
+struct Frame {
+    role: Role,
+    collection: Collection,
+    start: usize,
+    anchor: Option<String>,
+    /// Where its children begin, in `Document::entries` or `Builder::items`.
+    first_child: usize,
+    /// In a mapping, the key whose value is due, and where it starts.
+    key: Option<(KeyId, u32)>,
+}
+
+pub(super) struct Builder<'s> {
+    store: &'s mut Store,
+    document: Document,
+    open: Vec<Frame>,
+    items: Vec<ValueId>,
+    anchors: Anchors<ValueId>,
+    /// Where the last anchor, alias or repeated key was. Lines that hold one must be parsed each time.
+    irregular_at: Option<usize>,
+    root_entries: FxHashMap<KeyId, Span>,
+}
+
+impl<'s> Builder<'s> {
+    pub(super) fn new(store: &'s mut Store, text_length: usize) -> Self {
+        let entries = Vec::with_capacity((text_length / 32).min(1 << 18));
+        let document = Document {
+            entries,
+            ..Document::default()
+        };
+        Self {
+            store,
+            document,
+            open: Vec::new(),
+            items: Vec::new(),
+            anchors: Anchors::default(),
+            irregular_at: None,
+            root_entries: FxHashMap::default(),
+        }
+    }
+
+    pub(super) fn finish(self) -> Document {
+        self.document
+    }
+
+    fn frame_that_wants_key(&mut self) -> Option<&mut Frame> {
+        self.open
+            .last_mut()
+            .filter(|frame| frame.collection == Collection::Mapping && frame.key.is_none())
+    }
+
+    fn add_value(
+        &mut self,
+        value: ValueId,
+        span: Span,
+        anchor: Option<String>,
+    ) -> Result<(), Error> {
+        if let Some(name) = anchor {
+            self.anchors.define(name, value, self.store.extent(value));
+        }
+        let Some(frame) = self.open.last_mut() else {
+            self.document.root = Root::Scalar;
+            return Ok(());
+        };
+        match (&mut frame.role, frame.collection, frame.key) {
+            (_, Collection::Mapping, None) => {
+                let key = self
+                    .store
+                    .spelling(value)
+                    .ok_or_else(|| Error::collection_as_key(span))?
+                    .0
+                    .to_owned();
+                frame.key = Some((self.store.intern_key(&key), span.start));
+            }
+            (Role::Root, ..) => {
+                let body = self.spread(value, span);
+                self.add_section(body, span);
+            }
+            (Role::List(list), ..) => {
+                add_item(self.store, &mut self.document.entries, list, value, span)
+            }
+            (_, Collection::Sequence, _) => self.items.push(value),
+            (_, Collection::Mapping, Some((key, key_start))) => {
+                frame.key = None;
+                self.document.entries.push(Entry {
+                    pair: self.store.intern_pair(key, value),
+                    key_start,
+                    value_span: span,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// A section from an interned value. Everything in it gets the span of the whole.
+    fn spread(&mut self, value: ValueId, span: Span) -> Body {
+        if let Some(items) = self.store.items(value) {
+            let mut list = Box::<List>::default();
+            items.iter().for_each(|&item| {
+                add_item(
+                    self.store,
+                    &mut self.document.entries,
+                    &mut list,
+                    item,
+                    span,
+                )
+            });
+            return Body::List(list);
+        }
+        record_of(self.store, &mut self.document.entries, value, span)
+            .map_or(Body::Scalar(value), Body::Record)
+    }
+
+    fn add_section(&mut self, body: Body, span: Span) {
+        let key = self.open.last_mut().and_then(|root| root.key.take());
+        if let Some((key, start)) = key {
+            let later = Span {
+                start,
+                end: span.end,
+            };
+            if let Some(earlier) = self.root_entries.insert(key, later) {
+                let before = self
+                    .document
+                    .sections
+                    .iter()
+                    .rfind(|section| section.key == Some(key));
+                let same_value = matches!((before.map(|section| &section.body), &body), (Some(Body::Scalar(a)), Body::Scalar(b)) if same_value(self.store, *a, *b));
+                self.document.remarks.duplicate_keys.push(DuplicateKey {
+                    key: self.store.key(key).to_owned(),
+                    earlier,
+                    later,
+                    same_value,
+                });
+            }
+        }
+        self.document.sections.push(Section {
+            key: key.map(|(key, _)| key),
+            span,
+            body,
+        });
+    }
+
+    /// Leaves the mapping's entries as a loader would see them.
+    fn settle_entries(&mut self, first: usize) {
+        let store = &mut *self.store;
+        store.mappings_closed += 1;
+        let mut is_repeated = false;
+        for entry in &self.document.entries[first..] {
+            let seen_in = &mut store.key_seen_in[store.pairs[entry.pair.0 as usize].0.0 as usize];
+            is_repeated |=
+                std::mem::replace(seen_in, store.mappings_closed) == store.mappings_closed;
+        }
+        let merge_key = store
+            .key_id("<<")
+            .filter(|key| store.key_seen_in[key.0 as usize] == store.mappings_closed);
+        if is_repeated || merge_key.is_some() {
+            let written = self.document.entries.split_off(first);
+            self.irregular_at = self
+                .irregular_at
+                .max(written.last().map(|last| last.key_start as usize));
+            let (merges, own): (Vec<_>, Vec<_>) = written
+                .into_iter()
+                .partition(|entry| Some(self.store.pair(entry.pair).0) == merge_key);
+            self.keep_last_of_each_key(&own);
+            self.apply_merges(first, &merges);
+        }
+    }
+
+    fn keep_last_of_each_key(&mut self, written: &[Entry]) {
+        let Document {
+            entries, remarks, ..
+        } = &mut self.document;
+        let mut positions = FxHashMap::default();
+        for &entry in written {
+            let (key, value) = self.store.pair(entry.pair);
+            let position = *positions.entry(key).or_insert(entries.len());
+            let Some(kept) = entries.get_mut(position) else {
+                entries.push(entry);
+                continue;
+            };
+            let same_value = same_value(self.store, self.store.pair(kept.pair).1, value);
+            remarks.duplicate_keys.push(DuplicateKey {
+                key: self.store.key(key).to_owned(),
+                earlier: kept.span(),
+                later: entry.span(),
+                same_value,
+            });
+            *kept = entry;
+        }
+    }
+
+    fn apply_merges(&mut self, first: usize, merges: &[Entry]) {
+        let store = &*self.store;
+        let mut present: FxHashSet<_> = self.document.entries[first..]
+            .iter()
+            .map(|entry| store.pair(entry.pair).0)
+            .collect();
+        for &merge in merges {
+            let value = store.pair(merge.pair).1;
+            let sources = store.items(value).unwrap_or(std::slice::from_ref(&value));
+            let pairs = sources
+                .iter()
+                .filter_map(|&source| store.pairs_of(source))
+                .flatten();
+            self.document.entries.extend(
+                pairs
+                    .filter(|&&pair| present.insert(store.pair(pair).0))
+                    .map(|&pair| Entry { pair, ..merge }),
+            );
+        }
+    }
+}
+
+fn same_value(store: &Store, left: ValueId, right: ValueId) -> bool {
+    left == right
+        || store
+            .spelling(left)
+            .zip(store.spelling(right))
+            .is_some_and(|(left, right)| scalar::same_meaning(left, right))
+}
+
+fn add_item(store: &Store, entries: &mut Vec<Entry>, list: &mut List, value: ValueId, span: Span) {
+    if let Some(record) = record_of(store, entries, value, span) {
+        list.records.push(record);
+    } else if !list.rows.push_value(store, value, span) {
+        list.others.push((value, span));
+    }
+}
+
+fn record_of(
+    store: &Store,
+    entries: &mut Vec<Entry>,
+    value: ValueId,
+    span: Span,
+) -> Option<Record> {
+    let first = entries.len();
+    entries.extend(store.pairs_of(value)?.iter().map(|&pair| Entry {
+        pair,
+        key_start: span.start,
+        value_span: span,
+    }));
+    Some(Record {
+        span,
+        entries: first..entries.len(),
+    })
+}
+
+impl Sink for Builder<'_> {
+    fn anchor(&mut self, name: &str, span: Span) -> Result<(), Error> {
+        self.irregular_at = Some(span.start as usize);
+        self.anchors.announce(name, span)
+    }
+
+    fn alias(&mut self, name: &str, span: Span) -> Result<(), Error> {
+        self.irregular_at = Some(span.start as usize);
+        let (value, _) = self.anchors.expand(name, span, self.open.len())?;
+        self.document.remarks.aliases.push(span);
+        self.add_value(value, span, None)
+    }
+
+    fn scalar(&mut self, text: &str, quoted: bool, span: Span) -> Result<(), Error> {
+        let anchor = self.anchors.claim();
+        if anchor.is_none() && self.frame_that_wants_key().is_some() {
+            let key = self.store.intern_key(text);
+            self.open
+                .last_mut()
+                .into_iter()
+                .for_each(|frame| frame.key = Some((key, span.start)));
+            return Ok(());
+        }
+        let value = self.store.intern_scalar(text, quoted);
+        self.add_value(value, span, anchor)
+    }
+
+    fn open(&mut self, collection: Collection, start: usize) -> Result<(), Error> {
+        let anchor = self.anchors.claim();
+        let is_key = self.frame_that_wants_key().is_some();
+        let role = match (self.open.last().map(|parent| &parent.role), collection) {
+            (None, _) => Role::Root,
+            _ if anchor.is_some() || is_key => Role::Value,
+            (Some(Role::Root), Collection::Sequence) => Role::List(Box::default()),
+            (Some(Role::Root | Role::List(_)), Collection::Mapping) => Role::Record,
+            _ => Role::Value,
+        };
+        let first_child = if collection == Collection::Mapping {
+            self.document.entries.len()
+        } else {
+            self.items.len()
+        };
+        self.open.push(Frame {
+            role,
+            collection,
+            start,
+            anchor,
+            first_child,
+            key: None,
+        });
+        Ok(())
+    }
+
+    fn close(&mut self, end: usize) -> Result<(), Error> {
+        let Some(Frame {
+            role,
+            collection,
+            start,
+            anchor,
+            first_child,
+            ..
+        }) = self.open.pop()
+        else {
+            return Ok(());
+        };
+        let span = Span::new(start, end);
+        match (role, collection) {
+            (Role::Root, Collection::Sequence) => self.document.root = Root::Sequence,
+            (Role::Root, Collection::Mapping) => self.document.root = Root::Mapping,
+            (Role::List(list), _) => self.add_section(Body::List(list), span),
+            (Role::Record, _) => {
+                self.settle_entries(first_child);
+                let record = Record {
+                    span,
+                    entries: first_child..self.document.entries.len(),
+                };
+                match self.open.last_mut().map(|parent| &mut parent.role) {
+                    Some(Role::List(list)) => list.records.push(record),
+                    _ => self.add_section(Body::Record(record), span),
+                }
+            }
+            (Role::Value, Collection::Sequence) => {
+                let value = self.store.intern_sequence(&self.items[first_child..]);
+                self.items.truncate(first_child);
+                self.add_value(value, span, anchor)?;
+            }
+            (Role::Value, Collection::Mapping) => {
+                self.settle_entries(first_child);
+                let pairs: Vec<PairId> = self
+                    .document
+                    .entries
+                    .drain(first_child..)
+                    .map(|entry| entry.pair)
+                    .collect();
+                let value = self.store.intern_mapping(&pairs);
+                self.add_value(value, span, anchor)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn remarks(&mut self) -> &mut Remarks {
+        &mut self.document.remarks
+    }
+
+    fn take_lines(&mut self, text: &[u8], line: usize, indent: usize) -> Option<Taken> {
+        let is_shallow = self.open.len() <= SHALLOW;
+        let frame = self.open.last_mut()?;
+        match (&mut frame.role, frame.collection) {
+            (Role::List(list), _) => list.rows.take(text, line, indent),
+            (Role::Record | Role::Value, Collection::Mapping) if is_shallow => {
+                let previous = self.document.entries[frame.first_child..]
+                    .last()
+                    .map(|entry| self.store.pair(entry.pair).0);
+                self.store.known_lines.take(
+                    text,
+                    line,
+                    indent,
+                    previous,
+                    &mut self.document.entries,
+                )
+            }
+            _ => None,
+        }
+    }
+
+    fn entry_filled(&mut self, text: &[u8], lines: Range<usize>, indent: usize) {
+        if let Some(&entry) = self
+            .document
+            .entries
+            .last()
+            .filter(|_| self.open.len() > 1 && self.irregular_at < Some(lines.start))
+        {
+            let (key, value) = self.store.pair(entry.pair);
+            if self.store.extent(value).depth <= SHALLOW {
+                self.store
+                    .known_lines
+                    .learn(text, lines, indent, key, entry);
+            }
+        }
+    }
+}

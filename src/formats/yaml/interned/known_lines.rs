@@ -1,0 +1,154 @@
+//! Mapping entries that were parsed before, recognised by their bytes.
+//!
+//! Most lines of a record equal the same line of the record before. So for each key we remember
+//! the entry that followed it last time, and such a line costs one comparison. Any other line
+//! that was ever seen costs a hash. Only a new line is parsed.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+use super::{Entry, KeyId, PairId};
+use crate::formats::span::Span;
+use crate::formats::yaml::sink::Taken;
+
+/// Longer lines are names, which seldom come again.
+const LONGEST_FIRST_LINE: usize = 100;
+const LONGEST_ENTRY: usize = 8192;
+
+#[derive(Clone, Copy)]
+struct Known {
+    /// Where its lines are in `KnownLines::text`.
+    start: u32,
+    length: u16,
+    indent: u16,
+    /// From the start of its first line.
+    value: [u16; 2],
+    key: KeyId,
+    pair: PairId,
+}
+
+#[derive(Default)]
+pub(super) struct KnownLines {
+    text: Vec<u8>,
+    entries: Vec<Known>,
+    /// Positions in `entries`, with the hash of their first line. Of entries that begin alike,
+    /// such as nested mappings, the latest is kept.
+    by_first_line: HashTable<(u64, u32)>,
+    /// By key id, the entry that followed that key last.
+    successors: Vec<Option<Known>>,
+}
+
+impl KnownLines {
+    pub(super) fn bytes(&self) -> usize {
+        self.text.len() + 48 * self.entries.len()
+    }
+
+    pub(super) fn learn(
+        &mut self,
+        text: &[u8],
+        lines: Range<usize>,
+        indent: usize,
+        key: KeyId,
+        entry: Entry,
+    ) {
+        let bytes = &text[lines.clone()];
+        let Some(hash) = first_line_hash(bytes)
+            .filter(|_| bytes.len() <= LONGEST_ENTRY && bytes.ends_with(b"\n"))
+        else {
+            return;
+        };
+        let position = self.entries.len() as u32;
+        self.entries.push(Known {
+            start: self.text.len() as u32,
+            length: bytes.len() as u16,
+            indent: indent as u16,
+            value: [entry.value_span.start, entry.value_span.end]
+                .map(|at| (at as usize - lines.start) as u16),
+            key,
+            pair: entry.pair,
+        });
+        self.text.extend_from_slice(bytes);
+        self.by_first_line
+            .entry(hash, |&(known, _)| known == hash, |&(known, _)| known)
+            .insert((hash, position));
+    }
+
+    /// Appends the known entries that follow one another from `line` on.
+    pub(super) fn take(
+        &mut self,
+        text: &[u8],
+        line: usize,
+        indent: usize,
+        previous: Option<KeyId>,
+        out: &mut Vec<Entry>,
+    ) -> Option<Taken> {
+        let (mut at, mut last_line, first_taken) = (line, line, out.len());
+        let mut slot = previous.map_or(0, |key| key.0 as usize + 1);
+        loop {
+            let rest = &text[at..];
+            let known = match self.successors.get(slot) {
+                Some(Some(guess)) if self.begins(rest, guess, indent) => *guess,
+                _ => match self.look_up(rest, indent, slot) {
+                    Some(known) => known,
+                    None => break,
+                },
+            };
+            let [value_start, value_end] = known.value.map(|offset| at as u32 + u32::from(offset));
+            out.push(Entry {
+                pair: known.pair,
+                key_start: (at + indent) as u32,
+                value_span: Span {
+                    start: value_start,
+                    end: value_end,
+                },
+            });
+            slot = known.key.0 as usize + 1;
+            last_line = at;
+            at += usize::from(known.length);
+        }
+        if out.len() > first_taken && may_continue(&text[at..], indent) {
+            out.pop();
+            at = last_line;
+        }
+        out[first_taken..].last().map(|last| Taken {
+            next_line: at,
+            last_node_end: last.value_span.end as usize,
+        })
+    }
+
+    fn begins(&self, rest: &[u8], known: &Known, indent: usize) -> bool {
+        usize::from(known.indent) == indent
+            && rest.starts_with(&self.text[known.start as usize..][..known.length.into()])
+    }
+
+    fn look_up(&mut self, rest: &[u8], indent: usize, slot: usize) -> Option<Known> {
+        let hash = first_line_hash(rest)?;
+        let &(_, position) = self.by_first_line.find(hash, |&(known, _)| known == hash)?;
+        let known = Some(self.entries[position as usize])
+            .filter(|known| self.begins(rest, known, indent))?;
+        if self.successors.len() <= slot {
+            self.successors.resize(slot + 1, None);
+        }
+        self.successors[slot] = Some(known);
+        Some(known)
+    }
+}
+
+fn first_line_hash(text: &[u8]) -> Option<u64> {
+    let length = memchr::memchr(b'\n', &text[..text.len().min(LONGEST_FIRST_LINE)])?;
+    Some(FxBuildHasher.hash_one(&text[..length]))
+}
+
+/// Whether the line at the start of `rest` could still belong to a node before it that is indented
+/// by `indent`. If so, equal bytes so far do not prove an equal node.
+pub(super) fn may_continue(rest: &[u8], indent: usize) -> bool {
+    let spaces = rest.iter().take_while(|&&byte| byte == b' ').count();
+    match rest.get(spaces) {
+        None => false,
+        Some(b'-') => spaces >= indent,
+        Some(&first) => spaces > indent || first == b'#' || !first.is_ascii_graphic(),
+    }
+}
