@@ -1,5 +1,6 @@
 //! Finds and classifies files, and answers references between them. Nothing here judges.
 
+pub(crate) mod git;
 pub(crate) mod inventory;
 pub(crate) mod kind;
 pub(crate) mod memo;

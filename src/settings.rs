@@ -1,11 +1,15 @@
 //! What the flags and the config file resolve to.
 
+mod patterns;
 mod selection;
+mod shard;
 mod targets;
 
 use std::path::PathBuf;
 
+pub(crate) use patterns::Patterns;
 pub(crate) use selection::{Selection, matching};
+pub(crate) use shard::Shard;
 pub(crate) use targets::Targets;
 
 use crate::model::dialect::Dialect;

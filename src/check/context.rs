@@ -59,6 +59,11 @@ impl<'a> Context<'a> {
         self.scope.owns(&self.workspace.roots, path)
     }
 
+    /// Whether a file is added by the change being checked; or, with no change, named.
+    pub(crate) fn is_new(&self, path: &Path) -> bool {
+        self.scope.is_new(&self.workspace.roots, path)
+    }
+
     /// The files of one kind that this run reports on, sorted by path.
     pub(crate) fn owned(&self, kind: Kind) -> Vec<&'a Entry> {
         self.inventory

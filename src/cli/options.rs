@@ -10,7 +10,7 @@ use crate::input::roots::Roots;
 use crate::model::dialect::Dialect;
 use crate::report::Format;
 use crate::rules;
-use crate::settings::{Selection, Settings, Targets};
+use crate::settings::{Selection, Settings, Shard, Targets};
 
 #[derive(Debug, Args)]
 pub(crate) struct LintOptions {
@@ -21,6 +21,14 @@ pub(crate) struct LintOptions {
     /// The release gate: also hold manifests against the files, and verify bundles' hashes
     #[arg(long)]
     pub(crate) manifest: bool,
+
+    /// Check only what differs from the merge base with REF, and what depends on that
+    #[arg(long, value_name = "REF", conflicts_with = "staged")]
+    pub(crate) changed_since: Option<String>,
+
+    /// Check only what is about to be committed, and what depends on that
+    #[arg(long)]
+    pub(crate) staged: bool,
 }
 
 #[derive(Debug, Args)]
@@ -69,6 +77,10 @@ pub(crate) struct Common {
     /// Exit with status 2 if anything could not be checked
     #[arg(long, global = true)]
     pub(super) require_complete: bool,
+
+    /// Do one share of the work, such as 2/8
+    #[arg(long, global = true, value_name = "I/N")]
+    pub(crate) shard: Option<Shard>,
 
     /// How many threads to use [default: one for each core]
     #[arg(short, long, global = true, value_name = "N")]

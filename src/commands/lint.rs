@@ -8,7 +8,7 @@ use crate::cli::options::{Common, LintOptions};
 use crate::cli::progress::Bar;
 use crate::failure::Failure;
 use crate::finding::list;
-use crate::input::inventory::Inventory;
+use crate::input::git::change::{Base, Change};
 use crate::input::roots::Roots;
 use crate::input::scope::Scope;
 use crate::input::workspace::Workspace;
@@ -24,7 +24,7 @@ pub(crate) fn run(options: &LintOptions, common: &Common) -> Result<Status, Fail
         manifest: options.manifest,
         ..common.settings()?
     };
-    let workspace = Workspace::new(Roots::named(paths)?);
+    let mut workspace = Workspace::new(Roots::named(paths)?);
     if let Some(folder) = settings
         .tensile
         .as_ref()
@@ -35,8 +35,17 @@ pub(crate) fn run(options: &LintOptions, common: &Common) -> Result<Status, Fail
             workspace.roots.show(folder)
         )));
     }
-    let scope = Scope::default();
-    let inventory = Inventory::take(&workspace, settings.manifest);
+    let mut scope = Scope {
+        shard: common.shard,
+        ..Scope::default()
+    };
+    let since = options.changed_since.clone().map(Base::Since);
+    if let Some(base) = since.or_else(|| options.staged.then(Base::staged)) {
+        let (change, staged) = Change::read(&workspace.roots, &base, true)?;
+        scope.change = Some(change.into());
+        workspace.staged = staged.into();
+    }
+    let inventory = scope.inventory(&workspace, settings.manifest);
 
     let bar = Bar::new();
     let context = Context {

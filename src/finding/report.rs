@@ -14,6 +14,8 @@ pub(crate) struct Report {
     pub(crate) counts: Counts,
     /// Files that were judged, of any kind. A run that judged none has not passed.
     pub(crate) files_checked: u64,
+    /// Files that were left unjudged on purpose, such as logic for another target.
+    pub(crate) passed_over: Vec<PathBuf>,
     /// The parameter tables that were used, each with its checkout's package if it has one.
     pub(crate) tables: BTreeSet<(String, Option<PathBuf>)>,
     /// Sentences for the summary about how the run was done.
@@ -75,6 +77,7 @@ impl Report {
         self.not_checked.extend(other.not_checked);
         self.counts.add(other.counts);
         self.files_checked += other.files_checked;
+        self.passed_over.extend(other.passed_over);
         self.tables.extend(other.tables);
         self.notes.extend(other.notes);
     }

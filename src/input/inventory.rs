@@ -36,8 +36,28 @@ pub(crate) struct Inventory {
 impl Inventory {
     /// With `include_ignored`, git-ignored folders are entered too; build trees usually are such.
     pub(crate) fn take(workspace: &Workspace, include_ignored: bool) -> Self {
+        Self::of(
+            workspace,
+            &workspace.roots.list,
+            Vec::new(),
+            include_ignored,
+        )
+    }
+
+    /// What `roots` hold, and `files` as if a walk had found them.
+    pub(crate) fn of(
+        workspace: &Workspace,
+        roots: &[Root],
+        files: Vec<PathBuf>,
+        include_ignored: bool,
+    ) -> Self {
         let mut walk = Walk::default();
-        for root in &workspace.roots.list {
+        walk.files.extend(files.into_iter().map(|path| Found {
+            is_link: path.is_symlink(),
+            path,
+            is_named: false,
+        }));
+        for root in roots {
             if root.is_folder {
                 walk.folder(
                     &root.path,
@@ -56,6 +76,8 @@ impl Inventory {
         walk.files
             .sort_by(|a, b| a.path.cmp(&b.path).then(b.is_named.cmp(&a.is_named)));
         walk.files.dedup_by(|a, b| a.path == b.path);
+        walk.files
+            .retain(|found| workspace.staged.stand_in(&found.path) != Some(None));
 
         let mut inventory = Self {
             unreadable: walk.unreadable,
@@ -169,12 +191,7 @@ fn honours_ignores(root: &Root) -> bool {
     let own = root.path.join(".gitignore");
     let ignores_itself = own.is_file()
         && fs::read_to_string(own).is_ok_and(|text| text.lines().any(|line| line == "*"));
-    !root.is_temporary
-        && !ignores_itself
-        && root
-            .path
-            .ancestors()
-            .any(|folder| folder.join(".git").exists())
+    !root.is_temporary && !ignores_itself && super::git::top_of(&root.path).is_some()
 }
 
 fn examine(workspace: &Workspace, found: Found) -> (Entry, Option<io::Error>) {

@@ -18,7 +18,19 @@ pub(crate) struct Root {
     pub(crate) is_temporary: bool,
 }
 
-#[derive(Debug, Default)]
+impl Root {
+    /// A folder to walk that the user did not name.
+    pub(crate) fn folder(path: &Path) -> Self {
+        Self {
+            path: path.to_owned(),
+            shown: path.to_owned(),
+            is_folder: true,
+            is_temporary: false,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Roots {
     pub(crate) list: Vec<Root>,
     current_folder: PathBuf,

@@ -1,20 +1,157 @@
 //! Which files a run reports on. All others stay readable as context.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::roots::Roots;
+use super::git::change::{Change, Touch};
+use super::inventory::{self, Inventory};
+use super::roots::{Root, Roots};
+use super::workspace::Workspace;
+use crate::settings::{Patterns, Shard};
 
-#[derive(Debug, Default)]
-pub(crate) struct Scope {}
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scope {
+    /// Narrows the roots to the files that it touches.
+    pub(crate) change: Option<Arc<Change>>,
+    /// Files and whole folders that are checked because they depend on a named or changed file.
+    pub(crate) dependents: Arc<BTreeSet<PathBuf>>,
+    pub(crate) shard: Option<Shard>,
+    pub(crate) territory: Territory,
+}
+
+/// The files that one config file governs.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Territory {
+    /// The config file's folder, which its patterns count from.
+    pub(crate) base: Option<PathBuf>,
+    pub(crate) exclude: Patterns,
+    /// The folders of all config files of the run, each with whether it is this one. A file goes
+    /// with the nearest above it, and a file under none with the territory that has no `true`.
+    pub(crate) borders: Vec<(PathBuf, bool)>,
+}
+
+impl Territory {
+    /// `path` as the config file's patterns see it. Outside its folder, they count from the root.
+    pub(crate) fn relative<'a>(&self, roots: &Roots, path: &'a Path) -> &'a Path {
+        let from_root = || {
+            let root = roots.containing(path)?;
+            let folder = root.path.ancestors().nth(usize::from(!root.is_folder))?;
+            path.strip_prefix(folder).ok()
+        };
+        (self.base.as_ref())
+            .and_then(|base| path.strip_prefix(base).ok())
+            .or_else(from_root)
+            .unwrap_or(path)
+    }
+
+    fn has(&self, roots: &Roots, path: &Path) -> bool {
+        let above = (self.borders.iter()).filter(|(folder, _)| path.starts_with(folder));
+        let is_ours = match above.max() {
+            Some(&(_, is_ours)) => is_ours,
+            None => self.borders.iter().all(|&(_, is_ours)| !is_ours),
+        };
+        is_ours
+            && (self.exclude.written.is_empty()
+                || !self.exclude.matches(self.relative(roots, path)))
+    }
+}
 
 impl Scope {
     /// Whether occurrences that `path` owns belong in this run's report.
     pub(crate) fn owns(&self, roots: &Roots, path: &Path) -> bool {
-        roots.containing(path).is_some()
+        self.selects(roots, path) && self.in_shard(roots, path) && self.territory.has(roots, path)
+    }
+
+    fn selects(&self, roots: &Roots, path: &Path) -> bool {
+        let may_depend = self.change.is_none() || roots.containing(path).is_some();
+        self.is_direct(roots, path) || (may_depend && self.is_dependent(path))
+    }
+
+    /// Whether `path` was asked for: it is named, or changed, or a folder that holds a change.
+    pub(crate) fn is_direct(&self, roots: &Roots, path: &Path) -> bool {
+        roots.containing(path).is_some_and(|root| {
+            self.change
+                .as_ref()
+                .is_none_or(|change| change.under(path).next().is_some() && !is_skipped(root, path))
+        })
+    }
+
+    fn is_dependent(&self, path: &Path) -> bool {
+        !self.dependents.is_empty()
+            && path
+                .ancestors()
+                .any(|above| self.dependents.contains(above))
+    }
+
+    /// Files are dealt out by name alone, since jobs may have their checkouts in different places.
+    pub(crate) fn in_shard(&self, roots: &Roots, path: &Path) -> bool {
+        self.shard.is_none_or(|shard| {
+            let is_top =
+                (roots.containing(path)).is_some_and(|root| root.is_folder && root.path == path);
+            let name = path.file_name().filter(|_| !is_top).unwrap_or_default();
+            shard.takes_name(name.as_encoded_bytes())
+        })
+    }
+
+    /// Whether all that `folder` holds is checked, by this job or by another shard.
+    pub(crate) fn is_whole(&self, roots: &Roots, folder: &Path) -> bool {
+        match self.change {
+            Some(_) => roots.containing(folder).is_some() && self.is_dependent(folder),
+            None => roots.containing(folder).is_some() || self.is_dependent(folder),
+        }
+    }
+
+    /// Whether a file is added by the change; or, with no change, named.
+    pub(crate) fn is_new(&self, roots: &Roots, path: &Path) -> bool {
+        match &self.change {
+            Some(change) => change.files.get(path) == Some(&Touch::Added),
+            None => roots.containing(path).is_some_and(|root| !root.is_folder),
+        }
     }
 
     /// Whether the run was narrowed to some files, so that finding none of ours is no failure.
     pub(crate) fn is_narrowed(&self, roots: &Roots) -> bool {
-        roots.list.iter().all(|root| !root.is_folder)
+        self.change.is_some()
+            || self.shard.is_some()
+            || roots.list.iter().all(|root| !root.is_folder)
     }
+
+    /// The files that this run may own. A change costs no walk of the tree.
+    pub(crate) fn inventory(&self, workspace: &Workspace, include_ignored: bool) -> Inventory {
+        let roots = &workspace.roots;
+        let mut walked: Vec<Root> = (roots.list.iter())
+            .filter(|root| match self.change {
+                Some(_) if root.is_folder => self.is_dependent(&root.path),
+                _ => self.selects(roots, &root.path),
+            })
+            .cloned()
+            .collect();
+        let changed = self.change.iter().flat_map(|change| &change.files);
+        let present = changed.filter(|&(_, &touch)| touch != Touch::Deleted);
+        let mut files: Vec<PathBuf> = (present.map(|(path, _)| path))
+            .chain(workspace.staged.copied())
+            .filter(|path| self.selects(roots, path))
+            .filter(|path| {
+                !roots
+                    .containing(path)
+                    .is_some_and(|root| is_skipped(root, path))
+            })
+            .cloned()
+            .collect();
+        for path in self.dependents.iter() {
+            match self.selects(roots, path) {
+                true if path.is_dir() => walked.push(Root::folder(path)),
+                true => files.push(path.clone()),
+                false => {}
+            }
+        }
+        Inventory::of(workspace, &walked, files, include_ignored)
+    }
+}
+
+/// Whether a walk from `root` would leave out a folder that `path` lies in.
+fn is_skipped(root: &Root, path: &Path) -> bool {
+    let inside = path.strip_prefix(&root.path).unwrap_or(path);
+    (inside.iter()).any(|part| part.to_str().is_some_and(inventory::is_skipped))
 }

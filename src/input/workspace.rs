@@ -5,9 +5,14 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::git::index::Staged;
+use super::memo::Memo;
 use super::roots::Roots;
 use super::tables::Checkouts;
+
+pub(crate) const LEFT_OUT: &str = "git tracks it, but this sparse checkout leaves it out";
 
 /// The answer to a reference.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +47,9 @@ impl<T> Lookup<T> {
 #[derive(Default)]
 pub(crate) struct Workspace {
     pub(crate) roots: Roots,
+    /// Under `--staged`, files are read as the index has them.
+    pub(crate) staged: Arc<Staged>,
+    pub(super) left_out: Memo<PathBuf, Arc<[PathBuf]>>,
     pub(super) checkouts: Checkouts,
 }
 
@@ -63,6 +71,7 @@ impl Workspace {
     /// Where a referenced file really is.
     pub(crate) fn locate(&self, path: &Path) -> Lookup<PathBuf> {
         match self.regular_file(path) {
+            Ok(_) if self.staged.stand_in(path).is_some() => Lookup::Found(path.to_owned()),
             Ok((resolved, _)) => Lookup::Found(resolved),
             Err(error)
                 if matches!(
@@ -70,13 +79,23 @@ impl Workspace {
                     io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
                 ) =>
             {
-                Lookup::Missing
+                if self.left_out(path).is_empty() {
+                    Lookup::Missing
+                } else {
+                    Lookup::Unavailable(LEFT_OUT.to_owned())
+                }
             }
             Err(error) => Lookup::Damaged(error.to_string()),
         }
     }
 
     pub(super) fn regular_file(&self, path: &Path) -> io::Result<(PathBuf, u64)> {
+        if let Some(stand_in) = self.staged.stand_in(path) {
+            let copy = stand_in.ok_or_else(|| {
+                io::Error::new(io::ErrorKind::NotFound, "it is not in git's index")
+            })?;
+            return Ok((copy.to_owned(), fs::metadata(copy)?.len()));
+        }
         let may_leave_root = !self
             .roots
             .containing(path)

@@ -1,0 +1,74 @@
+//! What is about to be committed, where that is not what the working tree holds.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use super::Repository;
+use super::change::Touch;
+use crate::failure::Failure;
+
+const LFS_POINTER: &[u8] = b"version https://git-lfs";
+
+#[derive(Debug, Default)]
+pub(crate) struct Staged {
+    /// A copy of the index's content, or `None` for a file that the index lacks.
+    stand_ins: BTreeMap<PathBuf, Option<PathBuf>>,
+    folders: Vec<TempDir>,
+}
+
+impl Staged {
+    pub(super) fn add(
+        &mut self,
+        repository: &Repository,
+        as_named: impl Fn(PathBuf) -> PathBuf,
+    ) -> Result<(), Failure> {
+        let mut absent = repository.untracked()?;
+        let mut edited = Vec::new();
+        for difference in repository.differences(&["--no-renames"])? {
+            match (difference.touch, difference.old_blob) {
+                (Touch::Added, _) => absent.push(difference.path),
+                (_, Some(blob)) => edited.push((difference.path, blob)),
+                (_, None) => {}
+            }
+        }
+        self.stand_ins
+            .extend(absent.into_iter().map(|path| (as_named(path), None)));
+        if edited.is_empty() {
+            return Ok(());
+        }
+
+        let folder = super::objects::temporary_folder()?;
+        let copies: Vec<_> = (edited.iter())
+            .map(|(_, blob)| (blob.clone(), folder.path().join(blob)))
+            .collect();
+        repository.write_blobs(&copies)?;
+        for ((path, _), (_, copy)) in edited.into_iter().zip(copies) {
+            // Git LFS keeps the content out of the index, so the working tree is all we have.
+            if !is_lfs_pointer(&copy) {
+                self.stand_ins.insert(as_named(path), Some(copy));
+            }
+        }
+        self.folders.push(folder);
+        Ok(())
+    }
+
+    /// `None` where the working tree is right; `Some(None)` for a file that will not be committed.
+    pub(crate) fn stand_in(&self, path: &Path) -> Option<Option<&Path>> {
+        self.stand_ins.get(path).map(Option::as_deref)
+    }
+
+    /// The files that are read from the index.
+    pub(crate) fn copied(&self) -> impl Iterator<Item = &PathBuf> {
+        let copied = self.stand_ins.iter().filter(|(_, copy)| copy.is_some());
+        copied.map(|(path, _)| path)
+    }
+}
+
+fn is_lfs_pointer(path: &Path) -> bool {
+    let mut head = [0; LFS_POINTER.len()];
+    File::open(path).is_ok_and(|mut file| file.read_exact(&mut head).is_ok()) && head == LFS_POINTER
+}

@@ -1,0 +1,38 @@
+//! One share of a run that is spread over several jobs.
+
+use std::str::FromStr;
+
+use md5::{Digest, Md5};
+
+/// `I/N`, counted from 1.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shard {
+    index: u64,
+    count: u64,
+}
+
+impl Shard {
+    /// Whether this share has the item at `position` of a list that every job makes alike.
+    pub(crate) fn takes(self, position: u64) -> bool {
+        position % self.count == self.index - 1
+    }
+
+    /// Whether this share has the item of this name, on any machine.
+    pub(crate) fn takes_name(self, name: &[u8]) -> bool {
+        self.takes(u128::from_le_bytes(Md5::digest(name).into()) as u64)
+    }
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let numbers = text.split_once('/');
+        match numbers.map(|(index, count)| (index.parse(), count.parse())) {
+            Some((Ok(index), Ok(count))) if (1..=count).contains(&index) => {
+                Ok(Self { index, count })
+            }
+            _ => Err("write I/N with I from 1 to N, as in 2/8".to_owned()),
+        }
+    }
+}
