@@ -34,6 +34,10 @@ struct Arguments {
 enum Command {
     /// Write a checkout's parameter tables as a JSON Schema for configs
     Schema(commands::schema::Options),
+    /// Show the GPUs, and hold their reference GEMM to the CPU's
+    Selftest(commands::selftest::Options),
+    #[command(name = crate::exec::gpu::WORKER_COMMAND, hide = true)]
+    GpuWorker,
     /// List the rules
     Rules,
     /// Show what a rule checks, why, and how to mend its findings
@@ -83,6 +87,8 @@ fn dispatch(
     match command {
         None => commands::lint::run(lint, common),
         Some(Command::Schema(options)) => commands::schema::run(options, common),
+        Some(Command::Selftest(options)) => commands::selftest::run(options, common),
+        Some(Command::GpuWorker) => commands::gpu_worker::run(),
         Some(Command::Rules) => commands::rules::run(common),
         Some(Command::Explain { rule }) => commands::explain::run(rule, common),
     }

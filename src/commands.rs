@@ -1,9 +1,11 @@
 //! One file for each command.
 
 pub(crate) mod explain;
+pub(crate) mod gpu_worker;
 pub(crate) mod lint;
 pub(crate) mod rules;
 pub(crate) mod schema;
+pub(crate) mod selftest;
 
 /// How a command that did its job ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -28,6 +28,32 @@ impl std::fmt::Display for Size {
     }
 }
 
+/// `MxNxKxBATCH`, where the batch may be left out. Kernels take each as a positive 32-bit integer.
+impl std::str::FromStr for Size {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let extent = |part: &str| {
+            usize::try_from(part.parse::<i32>().ok()?)
+                .ok()
+                .filter(|&e| e > 0)
+        };
+        match text
+            .split(['x', 'X'])
+            .map(extent)
+            .collect::<Option<Vec<_>>>()
+            .as_deref()
+        {
+            Some(&[m, n, k]) => Ok(Self { m, n, k, batch: 1 }),
+            Some(&[m, n, k, batch]) => Ok(Self { m, n, k, batch }),
+            _ => Err(format!(
+                "expected MxNxKxBATCH, each from 1 to {}, as in 128x128x64x2",
+                i32::MAX
+            )),
+        }
+    }
+}
+
 /// How a batch of column-major matrices is stored. Strides count elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Matrix {

@@ -1,0 +1,147 @@
+//! The reference GEMM on a GPU: the host's side of `reference/kernels.hip`.
+
+mod launches;
+
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use super::job::{Allocation, Job};
+use super::{Error, Gpu, PATIENCE};
+use crate::exec::problem::{Accumulator, Operand, Operands, Problem};
+use launches::Tiling;
+
+const SOURCE: &str = include_str!("reference/kernels.hip");
+
+/// The reference kernels for one device. They are compiled when first needed, once for each
+/// type of accumulator.
+pub(crate) struct Reference {
+    gpu: Gpu,
+    modules: [OnceLock<Result<Compiled, Error>>; 3],
+}
+
+struct Compiled {
+    id: u64,
+    image: Vec<u8>,
+}
+
+impl Reference {
+    pub(crate) fn new(gpu: Gpu) -> Self {
+        Self {
+            gpu,
+            modules: Default::default(),
+        }
+    }
+
+    pub(crate) fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
+    /// The same as [`crate::exec::reference::gemm`].
+    pub(crate) fn gemm(&self, problem: &Problem, inputs: &Operands) -> Result<Operands, Error> {
+        Ok(self.timed_gemm(problem, inputs, 1)?.1)
+    }
+
+    /// Also gives the median time on the device over `rounds` runs, from operands to outputs.
+    pub(super) fn timed_gemm(
+        &self,
+        problem: &Problem,
+        inputs: &Operands,
+        rounds: usize,
+    ) -> Result<(Duration, Operands), Error> {
+        let mut outputs = Operands::blank_outputs(problem);
+        if outputs[Operand::D].is_empty() {
+            return Ok((Duration::ZERO, outputs));
+        }
+        let tiling = Tiling::of(problem)?;
+        let operands = Operand::ALL.map(|operand| {
+            let bytes = &if operand.is_output() {
+                &outputs
+            } else {
+                inputs
+            }[operand][..];
+            (
+                format!("{operand:?}"),
+                bytes.len(),
+                operand.is_output(),
+                bytes,
+            )
+        });
+        let scratch = tiling
+            .scratch_sizes()
+            .map(|size| ("scratch".into(), size, false, &[][..]));
+        let (allocations, contents): (_, Vec<_>) = (operands.into_iter().chain(scratch))
+            .map(|(name, size, is_output, bytes)| {
+                (
+                    Allocation {
+                        name,
+                        size,
+                        pointers: Vec::new(),
+                        is_output,
+                    },
+                    bytes,
+                )
+            })
+            .unzip();
+        // Without guards, a sanitizer sees the true ends of the buffers.
+        let job = Job {
+            allocations,
+            launches: tiling.launches(),
+            guarded: false,
+            rounds,
+        };
+
+        let Compiled { id, image } = self.compiled(problem.accumulator())?;
+        let (time, buffers) = self.gpu.run((*id, image), job, &contents, PATIENCE)?;
+        for (operand, bytes) in Operand::ALL.into_iter().zip(buffers) {
+            outputs[operand] = bytes;
+        }
+        Ok((time, outputs))
+    }
+
+    fn compiled(&self, accumulator: Accumulator) -> Result<&Compiled, Error> {
+        let compiled = self.modules[accumulator as usize].get_or_init(|| {
+            let image = self
+                .gpu
+                .compile(SOURCE, launches::definitions(accumulator))?;
+            Ok(Compiled {
+                id: self.gpu.new_module_id(),
+                image,
+            })
+        });
+        compiled.as_ref().map_err(Clone::clone)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Vendor;
+    use super::super::driver::Compiler;
+    use super::*;
+
+    fn assert_compiles(vendor: Vendor, architectures: &[&str]) {
+        let compiler = Compiler::load(vendor).unwrap();
+        for architecture in architectures {
+            for accumulator in [Accumulator::F32, Accumulator::F64, Accumulator::I32] {
+                let options = launches::definitions(accumulator);
+                let code = compiler.compile(SOURCE.into(), architecture, options);
+                let code = code.unwrap_or_else(|error| panic!("{architecture}: {error}"));
+                assert!(memchr::memmem::find(&code, b"multiply").is_some());
+            }
+        }
+    }
+
+    #[test]
+    #[ignore = "needs hipRTC, but no device"]
+    fn the_kernels_compile_with_hiprtc() {
+        assert_compiles(
+            Vendor::Hip,
+            &["gfx908", "gfx90a:sramecc+:xnack-", "gfx1030", "gfx1100"],
+        );
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC, but no device"]
+    fn the_kernels_compile_with_nvrtc() {
+        assert_compiles(Vendor::Cuda, &["sm_80", "sm_90"]);
+    }
+}
