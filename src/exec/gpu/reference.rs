@@ -118,9 +118,12 @@ mod tests {
     use super::super::driver::Compiler;
     use super::*;
 
-    fn assert_compiles(vendor: Vendor, architectures: &[&str]) {
+    /// `TL_LINT_TEST_TARGETS` replaces the default list: hipRTC 5.2 crashes on a target that is
+    /// newer than itself.
+    fn assert_compiles(vendor: Vendor, default: &str) {
+        let architectures = std::env::var("TL_LINT_TEST_TARGETS").unwrap_or(default.into());
         let compiler = Compiler::load(vendor).unwrap();
-        for architecture in architectures {
+        for architecture in architectures.split(',') {
             for accumulator in [Accumulator::F32, Accumulator::F64, Accumulator::I32] {
                 let options = launches::definitions(accumulator);
                 let code = compiler.compile(SOURCE.into(), architecture, options);
@@ -133,15 +136,12 @@ mod tests {
     #[test]
     #[ignore = "needs hipRTC, but no device"]
     fn the_kernels_compile_with_hiprtc() {
-        assert_compiles(
-            Vendor::Hip,
-            &["gfx908", "gfx90a:sramecc+:xnack-", "gfx1030", "gfx1100"],
-        );
+        assert_compiles(Vendor::Hip, "gfx90a:sramecc+:xnack-,gfx942,gfx1100");
     }
 
     #[test]
     #[ignore = "needs NVRTC, but no device"]
     fn the_kernels_compile_with_nvrtc() {
-        assert_compiles(Vendor::Cuda, &["sm_80", "sm_90"]);
+        assert_compiles(Vendor::Cuda, "sm_80,sm_90");
     }
 }

@@ -183,8 +183,9 @@ struct MultiplyArguments {
 };
 
 // A workgroup for each tile of each batch. While it works on one stage in shared memory, the next
-// is on its way there through registers.
-extern "C" __global__ void __launch_bounds__(THREADS) multiply(const MultiplyArguments p) {
+// is on its way there through registers. The second bound has the compiler leave registers for
+// another workgroup, which fills the waits of this one; sums in double take too many for that.
+extern "C" __global__ void __launch_bounds__(THREADS, 8 / sizeof(Number)) multiply(const MultiplyArguments p) {
   __shared__ Quad shared_a[2][STAGE_QUADS], shared_b[2][STAGE_QUADS];
   const unsigned thread = threadIdx.x, stages = (unsigned)p.stages;
   const unsigned tile_row = blockIdx.x % (unsigned)p.a_panels, b_panel = blockIdx.x / (unsigned)p.a_panels;
@@ -221,7 +222,9 @@ extern "C" __global__ void __launch_bounds__(THREADS) multiply(const MultiplyArg
 #pragma unroll
       for (int j = 0; j < 8; j++) {
 #pragma unroll
-        for (int i = 0; i < 8; i++) {
+        for (int n = 0; n < 8; n++) {
+          // Down one column and up the next, each product shares a factor with the one before.
+          const int i = j % 2 ? 7 - n : n;
           Number& sum = sums[j][i / 4].at[i % 4];
           sum = add_product(sum, from_a[i / 4].at[i % 4], from_b[j / 4].at[j % 4]);
         }
