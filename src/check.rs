@@ -1,10 +1,13 @@
 //! Schedules the work, runs the rules, and turns their occurrences into an outcome.
 
+mod build_order;
 mod conclude;
 mod context;
 mod inputs;
+mod install;
 mod locate;
 pub(crate) mod progress;
+mod symbols;
 mod tables;
 
 pub(crate) use conclude::conclude;
@@ -17,6 +20,9 @@ pub(crate) fn everything(context: &Context<'_>) -> Report {
     #[rustfmt::skip]
     let checks: &[fn(&Context<'_>) -> Report] = &[
         inputs::check,
+        symbols::check,
+        install::check,
+        build_order::check,
     ];
     let mut report = Report::default();
     for check in checks {

@@ -1,5 +1,6 @@
 //! Bytes to values with positions. Nothing here knows Tensile or a rule.
 
+pub(crate) mod archive;
 pub(crate) mod budget;
 pub(crate) mod bundle;
 pub(crate) mod cmake;
@@ -8,8 +9,10 @@ pub(crate) mod elf;
 pub(crate) mod host;
 pub(crate) mod mangling;
 pub(crate) mod msgpack;
+pub(crate) mod ninja;
 pub(crate) mod python;
 pub(crate) mod source;
 pub(crate) mod span;
 pub(crate) mod text;
+pub(crate) mod version_script;
 pub(crate) mod yaml;

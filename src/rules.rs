@@ -2,6 +2,9 @@
 //! file and prints nothing.
 
 pub(crate) mod file;
+pub(crate) mod install;
+pub(crate) mod ninja;
+pub(crate) mod symbol;
 pub(crate) mod yaml;
 
 use crate::finding::Rule;
@@ -11,6 +14,9 @@ pub(crate) fn all() -> Vec<&'static Rule> {
     #[rustfmt::skip]
     let families = [
         file::RULES,
+        install::RULES,
+        ninja::RULES,
+        symbol::RULES,
         yaml::RULES,
     ];
     let mut rules = families.concat();

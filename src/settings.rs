@@ -1,5 +1,6 @@
 //! What the flags and the config file resolve to.
 
+pub(crate) mod host;
 mod patterns;
 mod selection;
 mod shard;
@@ -23,4 +24,7 @@ pub(crate) struct Settings {
     pub(crate) dialect: Option<Dialect>,
     /// Whether this is the release gate.
     pub(crate) manifest: bool,
+    pub(crate) symbols: host::Symbols,
+    pub(crate) install: host::Install,
+    pub(crate) ninja: host::Ninja,
 }

@@ -15,3 +15,63 @@ pub fn python_tables(bytes: &[u8]) {
         reading.tables.to_schema();
     }
 }
+
+/// The bytes are a package's config file, and every file that it includes.
+pub fn cmake(bytes: &[u8]) {
+    use std::path::Path;
+
+    use crate::model::cmake_package::{CmakePackage, Files};
+
+    struct Everywhere(String);
+    impl Files for Everywhere {
+        fn text(&self, _: &Path) -> Option<String> {
+            Some(self.0.clone())
+        }
+
+        fn names_in(&self, _: &Path) -> Vec<String> {
+            vec!["x-targets-release.cmake".to_owned()]
+        }
+    }
+    let files = Everywhere(String::from_utf8_lossy(bytes).into_owned());
+    CmakePackage::read("x", Path::new("/lib/cmake/x/x-config.cmake"), &files);
+}
+
+/// The bytes are a `build.ninja`, and every file that it includes.
+pub fn ninja(bytes: &[u8]) {
+    if let Ok(graph) =
+        crate::formats::ninja::Graph::parse("build.ninja", &mut |_| Ok(bytes.to_vec()))
+    {
+        crate::model::build_graph::BuildGraph::new("/build/build.ninja".as_ref(), graph)
+            .plugin_uses();
+    }
+}
+
+/// An ELF or a PE file.
+pub fn host_library(bytes: &[u8]) {
+    let _ = crate::formats::host::HostLibrary::read(std::io::Cursor::new(bytes));
+}
+
+pub fn mangled_name(bytes: &[u8]) {
+    use crate::formats::mangling;
+
+    let symbol = String::from_utf8_lossy(bytes);
+    mangling::outermost_scope(&symbol);
+    mangling::outermost_name(&symbol);
+    mangling::second_scope(&symbol);
+    mangling::demangle(&symbol);
+}
+
+pub fn version_script(bytes: &[u8]) {
+    let _ = crate::model::export_list::ExportList::parse(
+        "exports.map".as_ref(),
+        &String::from_utf8_lossy(bytes),
+    );
+}
+
+/// A `.deb`, a zip or a tar file. Nothing is written.
+pub fn archive(bytes: &[u8]) {
+    use crate::formats::archive::{Format, read};
+
+    let format = Format::from_content(bytes).unwrap_or(Format::Tar);
+    let _ = read(format, std::io::Cursor::new(bytes), &mut |_| Ok(()));
+}

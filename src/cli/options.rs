@@ -10,6 +10,7 @@ use crate::input::roots::Roots;
 use crate::model::dialect::Dialect;
 use crate::report::Format;
 use crate::rules;
+use crate::settings::host::OrderedAfter;
 use crate::settings::{Selection, Settings, Shard, Targets};
 
 #[derive(Debug, Args)]
@@ -29,6 +30,10 @@ pub(crate) struct LintOptions {
     /// Check only what is about to be committed, and what depends on that
     #[arg(long)]
     pub(crate) staged: bool,
+
+    /// In a Ninja graph, the outputs that match GLOB must wait for FILE
+    #[arg(long, value_name = "GLOB=FILE")]
+    pub(crate) ordered_after: Vec<OrderedAfter>,
 }
 
 #[derive(Debug, Args)]
@@ -49,6 +54,10 @@ pub(crate) struct Common {
     /// Which bundled tables apply: tensile, tensilelite-2024 or tensilelite
     #[arg(long, global = true)]
     dialect: Option<Dialect>,
+
+    /// The paths are packages that will share one prefix, and are judged as one
+    #[arg(long, global = true)]
+    pub(crate) overlay: bool,
 
     /// The form of the report
     #[arg(long, global = true, value_enum, default_value_t)]

@@ -20,11 +20,12 @@ pub(crate) fn run(options: &LintOptions, common: &Common) -> Result<Status, Fail
     } else {
         &options.paths
     };
-    let settings = Settings {
+    let mut settings = Settings {
         manifest: options.manifest,
         ..common.settings()?
     };
-    let mut workspace = Workspace::new(Roots::named(paths)?);
+    settings.ninja.require(&options.ordered_after);
+    let mut workspace = Workspace::new(Roots::unpacked(paths, common.overlay)?);
     if let Some(folder) = settings
         .tensile
         .as_ref()
@@ -55,7 +56,10 @@ pub(crate) fn run(options: &LintOptions, common: &Common) -> Result<Status, Fail
         scope: &scope,
         progress: &bar,
     };
-    let report = check::everything(&context);
+    let mut report = check::everything(&context);
+    if let Some(failure) = report.failures.drain(..).next() {
+        return Err(failure);
+    }
     if report.files_checked == 0
         && report.occurrences.is_empty()
         && !scope.is_narrowed(&workspace.roots)

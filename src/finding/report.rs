@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::Occurrence;
+use crate::failure::Failure;
 
 #[derive(Debug, Default)]
 pub(crate) struct Report {
@@ -20,6 +21,8 @@ pub(crate) struct Report {
     pub(crate) tables: BTreeSet<(String, Option<PathBuf>)>,
     /// Sentences for the summary about how the run was done.
     pub(crate) notes: BTreeSet<String>,
+    /// What was asked for and turned out to be impossible. The run ends with exit status 2.
+    pub(crate) failures: Vec<Failure>,
 }
 
 /// Something that was neither passed nor failed.
@@ -80,6 +83,7 @@ impl Report {
         self.passed_over.extend(other.passed_over);
         self.tables.extend(other.tables);
         self.notes.extend(other.notes);
+        self.failures.extend(other.failures);
     }
 }
 

@@ -24,6 +24,14 @@ pub(crate) fn outermost_scope(symbol: &str) -> Scope<'_> {
     scope.map_or(Scope::Global, Scope::Named)
 }
 
+/// The outermost scope of an Itanium name, or its own name if it has no scope.
+pub(crate) fn outermost_name(symbol: &str) -> &str {
+    let name = symbol.strip_prefix("_Z").and_then(|encoding| {
+        itanium_scope(encoding).or_else(|| Some(source_name(declared_name(encoding))?.0))
+    });
+    name.unwrap_or(symbol)
+}
+
 /// The scope or name that lies directly inside the outermost scope: `cl` in `llvm::cl::opt`.
 pub(crate) fn second_scope(symbol: &str) -> Option<&str> {
     if symbol.starts_with('?') {

@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use super::packages::Packages;
 use crate::failure::Failure;
 
 const MAX_LINKS: usize = 40;
@@ -33,6 +34,7 @@ impl Root {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Roots {
     pub(crate) list: Vec<Root>,
+    pub(crate) packages: Packages,
     current_folder: PathBuf,
 }
 
@@ -60,6 +62,7 @@ impl Roots {
         list.dedup_by(|a, b| a.path == b.path);
         Ok(Self {
             list,
+            packages: Packages::default(),
             current_folder,
         })
     }
@@ -84,6 +87,7 @@ impl Roots {
     /// `path` as reports show it: in the terms of its root, else relative to the current folder.
     pub(crate) fn show(&self, path: &Path) -> String {
         let shown: PathBuf = match self.containing(path) {
+            _ if let Some(origin) = self.packages.origin(path) => origin,
             Some(root) => root
                 .shown
                 .iter()

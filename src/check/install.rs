@@ -1,0 +1,77 @@
+//! Runs the `install/` rules on packages, overlays and each install prefix.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::Context;
+use crate::finding::Report;
+use crate::input::kind::Kind;
+use crate::model::layout;
+use crate::rules::install::{cmake_paths, cmake_targets, embedded, links, package, paths};
+
+pub(super) fn check(context: &Context<'_>) -> Report {
+    let mut report = Report::default();
+    let (workspace, settings) = (context.workspace, &context.settings.install);
+    package::check(&workspace.roots.packages.flaws, &mut report);
+    if workspace.roots.packages.is_overlay {
+        report.files_checked += context.inventory.entries.len() as u64;
+    }
+
+    let folders = workspace.prefix_folders(context.inventory);
+    context.each(
+        "install prefixes",
+        &folders,
+        &mut report,
+        |folder, report| {
+            let Some(prefix) = workspace.prefix(
+                context.inventory,
+                folder,
+                &folders,
+                &settings.embedded_parts,
+            ) else {
+                return;
+            };
+            report.files_checked += prefix.own_files().count() as u64;
+            embedded::check(&prefix, report);
+            links::check(&prefix, report);
+            paths::check(&prefix, settings.max_path_length, report);
+            for package in prefix.own_packages() {
+                cmake_paths::check(&prefix, package, report);
+                cmake_targets::check(&prefix, package, report);
+            }
+        },
+    );
+    colons_in_loose_libraries(context, &folders, &mut report);
+    report
+}
+
+/// A device library is installed as it is, so its names count before it is in a prefix too.
+fn colons_in_loose_libraries(context: &Context<'_>, prefixes: &[PathBuf], report: &mut Report) {
+    let mut libraries: BTreeSet<&Path> = context
+        .inventory
+        .of_kind(Kind::Catalog)
+        .filter_map(|entry| entry.path.parent())
+        .collect();
+    libraries.retain(|library| !prefixes.iter().any(|prefix| library.starts_with(prefix)));
+    let is_built = |kind| matches!(kind, Kind::Catalog | Kind::CodeObject);
+    let files = context
+        .inventory
+        .entries
+        .iter()
+        .filter(|entry| is_built(entry.kind))
+        .map(|entry| entry.path.as_path());
+    let files = files.filter(|file| {
+        file.parent()
+            .is_some_and(|folder| libraries.contains(folder))
+    });
+    let target_folders = libraries
+        .iter()
+        .copied()
+        .filter(|folder| layout::file_name(folder).starts_with("gfx"));
+    for path in files
+        .chain(target_folders)
+        .filter(|path| layout::file_name(path).contains(':'))
+    {
+        report.add(paths::colon_in_name(path));
+    }
+}

@@ -1,0 +1,130 @@
+//! Chooses the host libraries to judge, and runs the `symbol/` rules on them.
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
+use super::Context;
+use crate::finding::Report;
+use crate::formats::host::Error;
+use crate::input::inventory::Entry;
+use crate::input::kind::Kind;
+use crate::input::shared_library::Loader;
+use crate::model::layout;
+use crate::model::shared_library::{LibraryName, SharedLibrary};
+use crate::rules::symbol::policy::Judged;
+use crate::rules::symbol::{collision, damage, exports, imports};
+
+pub(super) fn check(context: &Context<'_>) -> Report {
+    let mut report = Report::default();
+    let mixed_roots = mixed_roots(context);
+    let libraries = context.each(
+        "host libraries",
+        &distinct_files(context),
+        &mut report,
+        |entry, report| {
+            let is_among_others =
+                root_of(context, entry).is_some_and(|root| mixed_roots.contains(root));
+            read(context, entry, is_among_others, report)
+        },
+    );
+
+    let settings = &context.settings.symbols;
+    let judged: Vec<_> = (libraries.iter().flatten().flatten())
+        .map(|library| Judged {
+            library,
+            settings,
+            export_list: settings.export_list(&library.file_name()),
+        })
+        .collect();
+    let loader = Loader::new(context.workspace, context.inventory);
+    for one in judged.iter().filter(|one| context.owns(&one.library.path)) {
+        report.files_checked += 1;
+        report.counts.host_libraries += 1;
+        exports::check(one, &mut report);
+        if context.wants(&imports::UNDEFINED_IMPORT) {
+            imports::check(one, &loader.closure(one.library), &mut report);
+        }
+    }
+    collision::check(&judged, &mut report);
+    report
+}
+
+fn root_of<'a>(context: &Context<'a>, entry: &Entry) -> Option<&'a Path> {
+    context
+        .workspace
+        .roots
+        .containing(&entry.path)
+        .map(|root| root.path.as_path())
+}
+
+fn name_of(entry: &Entry) -> Option<LibraryName> {
+    LibraryName::of_shared(layout::file_name(&entry.path))
+}
+
+/// The roots where only Tensile's products are ours: those that hold one, or a whole platform.
+/// In any other, such as a folder of freshly linked libraries, every library is judged.
+fn mixed_roots<'a>(context: &Context<'a>) -> FxHashSet<&'a Path> {
+    let is_mark = |entry: &&Entry| {
+        let in_python_environment = entry
+            .path
+            .iter()
+            .any(|part| part == "site-packages" || part == "dist-packages");
+        in_python_environment
+            || name_of(entry).is_some_and(|name| name.product().is_some() || name.is_platform())
+    };
+    context
+        .inventory
+        .of_kind(Kind::HostLibrary)
+        .filter(is_mark)
+        .filter_map(|entry| root_of(context, entry))
+        .collect()
+}
+
+/// Each library once, under its own name rather than that of a link to it.
+fn distinct_files<'a>(context: &Context<'a>) -> Vec<&'a Entry> {
+    let mut entries: Vec<_> = context.inventory.of_kind(Kind::HostLibrary).collect();
+    entries.sort_by_key(|entry| entry.is_link);
+    let mut seen = FxHashSet::default();
+    entries.retain(|entry| {
+        let file = context.workspace.locate(&entry.path).found();
+        file.is_some_and(|file| seen.insert(std::fs::canonicalize(&file).unwrap_or(file)))
+    });
+    entries.sort_by_key(|entry| &entry.path);
+    entries
+}
+
+/// The library, if it is one to judge.
+fn read(
+    context: &Context<'_>,
+    entry: &Entry,
+    is_among_others: bool,
+    report: &mut Report,
+) -> Option<SharedLibrary> {
+    let is_product = name_of(entry).is_some_and(|name| name.product().is_some());
+    let has_script = context
+        .settings
+        .symbols
+        .export_list(layout::file_name(&entry.path))
+        .is_some();
+    let is_ours = is_product || has_script || entry.is_named || !is_among_others;
+    match context.workspace.shared_library(&entry.path) {
+        Ok(library) => {
+            return (is_ours || library.name.product().is_some() || library.uses_tensile())
+                .then_some(library);
+        }
+        // Separate debug information has its library's name.
+        Err(Error::NotDynamic) if is_product => report.skip(
+            "symbol/",
+            &entry.path,
+            "the symbols of a library",
+            Error::NotDynamic.to_string(),
+        ),
+        Err(Error::NotDynamic) => {}
+        Err(Error::UnknownFormat)
+            if !is_product || context.workspace.is_linker_script(&entry.path) => {}
+        Err(error) if is_ours => report.add(damage::cannot_load(&entry.path, &error)),
+        Err(_) => {}
+    }
+    None
+}

@@ -1,0 +1,251 @@
+//! Package files, TheRock artifacts and overlays, each made into a temporary root.
+
+mod overlay;
+mod scratch;
+mod tree;
+mod unpack;
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use self::overlay::Layer;
+use self::scratch::Scratch;
+use super::roots::{Root, Roots};
+use crate::failure::Failure;
+use crate::formats::archive::{self, Format};
+use crate::model::layout;
+
+/// Lists the prefixes that a TheRock artifact holds, one relative folder a line.
+pub(crate) const ARTIFACT_MANIFEST: &str = "artifact_manifest.txt";
+
+/// The temporary roots of a run. Dropping the last clone removes them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Packages {
+    scratch: Scratch,
+    pub(crate) flaws: Vec<Flaw>,
+    /// Whether several packages were laid over each other.
+    pub(crate) is_overlay: bool,
+    /// The roots that are one package of several, so that a file they lack may be in another.
+    parts: Vec<PathBuf>,
+    /// Where each file and folder of a merged root came from, as it is shown.
+    origins: FxHashMap<PathBuf, PathBuf>,
+}
+
+/// What went wrong while a package was unpacked or merged. `package` is shown as the user named it.
+#[derive(Clone, Debug)]
+pub(crate) enum Flaw {
+    /// Nothing of the package is in any root.
+    Damaged {
+        package: PathBuf,
+        why: String,
+    },
+    OverLimit {
+        package: PathBuf,
+        why: String,
+    },
+    StrayEntry {
+        package: PathBuf,
+        name: String,
+        why: String,
+    },
+    /// `winner` replaced `loser` at `path`, which is `relative` in the shared prefix.
+    Conflict {
+        path: PathBuf,
+        relative: PathBuf,
+        winner: String,
+        loser: String,
+        loser_path: PathBuf,
+    },
+}
+
+impl Packages {
+    pub(crate) fn is_part(&self, root: &Root) -> bool {
+        self.parts.contains(&root.path)
+    }
+
+    /// A path of a merged root, in the terms of the package that supplied it.
+    pub(super) fn origin(&self, path: &Path) -> Option<PathBuf> {
+        if self.origins.is_empty() {
+            return None;
+        }
+        path.ancestors().find_map(|ancestor| {
+            Some(
+                self.origins
+                    .get(ancestor)?
+                    .iter()
+                    .chain(path.strip_prefix(ancestor).ok()?)
+                    .collect(),
+            )
+        })
+    }
+}
+
+impl Roots {
+    /// As [`Self::named`], with each package file unpacked and each TheRock artifact flattened.
+    /// With `overlay`, all are merged into one root in the order given, as installing them would.
+    pub(crate) fn unpacked(paths: &[PathBuf], overlay: bool) -> Result<Self, Failure> {
+        let mut roots = Self::named(paths)?;
+        let named = if overlay {
+            paths
+                .chunks(1)
+                .map(|path| Ok(Self::named(path)?.list.remove(0)))
+                .collect::<Result<_, Failure>>()?
+        } else {
+            roots.list.clone()
+        };
+        roots.list.clear();
+
+        let (mut layers, mut is_whole) = (Vec::new(), true);
+        for root in named {
+            let (root, format) = match package_format(&root) {
+                Some(format) => (roots.unpack(root, format)?, Some(format)),
+                None => (Some(root), None),
+            };
+            match root {
+                None => is_whole = false,
+                Some(root) if overlay && !root.is_folder => {
+                    return Err(Failure::new(format!(
+                        "--overlay takes folders and package files, and {} is neither",
+                        root.shown.display()
+                    )));
+                }
+                Some(root) if overlay => layers.extend(roots.layers_of(root)?),
+                Some(root) if root.path.join(ARTIFACT_MANIFEST).is_file() => {
+                    let shown = root.shown.clone();
+                    let layers = roots.layers_of(root)?;
+                    let merged = roots.merge(&layers, shown)?;
+                    roots.packages.parts.push(merged);
+                }
+                Some(root) => {
+                    roots
+                        .packages
+                        .parts
+                        .extend((format == Some(Format::Deb)).then(|| root.path.clone()));
+                    roots.insert(root);
+                }
+            }
+        }
+        // Without one of its packages, an overlay would only be found to lack that package's files.
+        if overlay && is_whole {
+            let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+            roots.merge(&layers, names.join(" + ").into())?;
+            roots.packages.is_overlay = true;
+        }
+        Ok(roots)
+    }
+
+    /// As [`Self::unpacked`], for a command that has no findings to report a bad package in.
+    pub(crate) fn unpacked_whole(paths: &[PathBuf], overlay: bool) -> Result<Self, Failure> {
+        let roots = Self::unpacked(paths, overlay)?;
+        for flaw in &roots.packages.flaws {
+            if let Flaw::Damaged { package, why } | Flaw::OverLimit { package, why } = flaw {
+                return Err(Failure::new(format!(
+                    "cannot unpack {}: {why}",
+                    roots.show(package)
+                )));
+            }
+        }
+        Ok(roots)
+    }
+
+    fn temporary_root(&mut self, shown: &Path) -> Result<Root, Failure> {
+        let path = self
+            .packages
+            .scratch
+            .new_folder()
+            .map_err(|error| cannot_store(shown, &error))?;
+        Ok(Root {
+            path,
+            shown: shown.to_owned(),
+            is_folder: true,
+            is_temporary: true,
+        })
+    }
+
+    /// An empty root that stands for the package as a whole, and so owns the findings about it.
+    fn stand_in(&mut self, shown: &Path) -> Result<PathBuf, Failure> {
+        let root = self.temporary_root(shown)?;
+        self.insert(root.clone());
+        Ok(root.path)
+    }
+
+    fn record_strays(
+        &mut self,
+        shown: &Path,
+        strays: Vec<(String, String)>,
+    ) -> Result<(), Failure> {
+        if !strays.is_empty() {
+            let package = self.stand_in(shown)?;
+            let flaws = strays.into_iter().map(|(name, why)| Flaw::StrayEntry {
+                package: package.clone(),
+                name,
+                why,
+            });
+            self.packages.flaws.extend(flaws);
+        }
+        Ok(())
+    }
+
+    /// `None` if the package is damaged.
+    fn unpack(&mut self, file: Root, format: Format) -> Result<Option<Root>, Failure> {
+        let root = self.temporary_root(&file.shown)?;
+        let flaw = match unpack::unpack(&file.path, format, &root.path) {
+            Ok(strays) => return self.record_strays(&file.shown, strays).map(|()| Some(root)),
+            Err(archive::Error::Output(error)) => return Err(cannot_store(&file.shown, &error)),
+            Err(archive::Error::Damaged(error)) => Flaw::Damaged {
+                package: self.stand_in(&file.shown)?,
+                why: error.to_string(),
+            },
+            Err(archive::Error::OverLimit(why)) => Flaw::OverLimit {
+                package: self.stand_in(&file.shown)?,
+                why,
+            },
+        };
+        self.packages.flaws.push(flaw);
+        // The room is needed for the next package; whatever stays goes with the scratch folder.
+        let _ = fs::remove_dir_all(&root.path);
+        Ok(None)
+    }
+
+    fn layers_of(&mut self, root: Root) -> Result<Vec<Layer>, Failure> {
+        let (layers, strays) = Layer::all_of(&root).map_err(|error| {
+            Failure::new(format!(
+                "cannot read {}: {error}",
+                root.shown.join(ARTIFACT_MANIFEST).display()
+            ))
+        })?;
+        self.record_strays(&root.shown, strays)?;
+        Ok(layers)
+    }
+
+    fn merge(&mut self, layers: &[Layer], shown: PathBuf) -> Result<PathBuf, Failure> {
+        let root = self.temporary_root(&shown)?;
+        overlay::merge(layers, &root.path, &mut self.packages)?;
+        self.insert(root.clone());
+        Ok(root.path)
+    }
+}
+
+/// A package is told by its content; one too damaged for that, by its name.
+fn package_format(root: &Root) -> Option<Format> {
+    let name = layout::file_name(&root.path);
+    // Opening a FIFO would block, and our own compressed files are not to be looked into twice.
+    if !root.path.is_file() || super::kind::by_name(name).is_some() || name.ends_with(".yaml") {
+        return None;
+    }
+    File::open(&root.path)
+        .ok()
+        .and_then(Format::from_content)
+        .or_else(|| Format::from_name(name))
+}
+
+fn cannot_store(shown: &Path, error: &io::Error) -> Failure {
+    let (shown, folder) = (shown.display(), std::env::temp_dir());
+    Failure::new(format!(
+        "cannot unpack {shown} under {}: {error}; TMPDIR chooses another folder",
+        folder.display()
+    ))
+}

@@ -1,0 +1,232 @@
+//! Lays folders over each other in a temporary root, as installing one after another would.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use super::{ARTIFACT_MANIFEST, Flaw, Packages, tree};
+use crate::failure::Failure;
+use crate::input::roots::{Root, resolve_inside};
+
+const MAX_MANIFEST_BYTES: u64 = 1 << 20;
+
+/// A folder whose content goes to the top of the prefix.
+pub(super) struct Layer {
+    path: PathBuf,
+    shown: PathBuf,
+    package: Root,
+}
+
+/// The lines of an artifact's manifest that were left out, each with the reason.
+type Strays = Vec<(String, String)>;
+
+impl Layer {
+    /// The prefixes that a TheRock artifact lists, or else the root itself.
+    pub(super) fn all_of(root: &Root) -> io::Result<(Vec<Self>, Strays)> {
+        let layer = |path, shown| Self {
+            path,
+            shown,
+            package: root.clone(),
+        };
+        let Some(manifest) = resolve_inside(&root.path, Path::new(ARTIFACT_MANIFEST))
+            .ok()
+            .filter(|path| path.is_file())
+        else {
+            return Ok((
+                vec![layer(root.path.clone(), root.shown.clone())],
+                Vec::new(),
+            ));
+        };
+        let mut text = Vec::new();
+        File::open(manifest)?
+            .take(MAX_MANIFEST_BYTES)
+            .read_to_end(&mut text)?;
+
+        let (mut layers, mut strays) = (Vec::<Self>::new(), Vec::new());
+        let text = String::from_utf8_lossy(&text);
+        for line in text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+        {
+            match tree::relative(Path::new(line)) {
+                // A prefix with no file for this artifact is listed all the same.
+                Ok(relative) => layers.extend(
+                    (resolve_inside(&root.path, &relative).ok())
+                        .filter(|path| {
+                            path.is_dir() && layers.iter().all(|earlier| earlier.path != *path)
+                        })
+                        .map(|path| layer(path, root.shown.join(relative))),
+                ),
+                Err(error) => strays.push((
+                    line.to_owned(),
+                    format!("{ARTIFACT_MANIFEST} lists it, and {error}"),
+                )),
+            }
+        }
+        Ok((layers, strays))
+    }
+}
+
+pub(super) fn merge(layers: &[Layer], root: &Path, packages: &mut Packages) -> Result<(), Failure> {
+    let mut merger = Merger {
+        root,
+        packages,
+        suppliers: FxHashMap::default(),
+    };
+    for layer in layers {
+        merger
+            .packages
+            .origins
+            .insert(layer.path.clone(), layer.shown.clone());
+        let mut pending = vec![PathBuf::new()];
+        while let Some(folder) = pending.pop() {
+            let cannot_merge = |path: &Path, error| {
+                Failure::new(format!(
+                    "cannot merge {}: {error}",
+                    layer.shown.join(path).display()
+                ))
+            };
+            let mut children = (fs::read_dir(layer.path.join(&folder))
+                .and_then(Iterator::collect::<io::Result<Vec<_>>>))
+            .map_err(|error| cannot_merge(&folder, error))?;
+            children.sort_by_key(fs::DirEntry::file_name);
+            // The temporary folder may itself lie in a layer.
+            children.retain(|child| {
+                child.file_name() != ".git" && Some(child.path().as_path()) != root.parent()
+            });
+            for child in children {
+                let relative = folder.join(child.file_name());
+                let is_folder = child
+                    .file_type()
+                    .and_then(|kind| merger.add(layer, &relative, kind));
+                if is_folder.map_err(|error| cannot_merge(&relative, error))? {
+                    pending.push(relative);
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+struct Merger<'a> {
+    root: &'a Path,
+    packages: &'a mut Packages,
+    /// For each path of the merged root, the layer that supplied it and its name there.
+    suppliers: FxHashMap<PathBuf, (&'a Layer, PathBuf)>,
+}
+
+impl<'a> Merger<'a> {
+    /// Tells whether the entry is a folder whose content is to follow.
+    fn add(&mut self, layer: &'a Layer, relative: &Path, kind: fs::FileType) -> io::Result<bool> {
+        let place = tree::place(self.root, relative)?;
+        let source = layer.path.join(relative);
+        let is_taken = fs::symlink_metadata(&place).is_ok();
+        if kind.is_dir() {
+            if tree::folder(self.root, relative).is_err() {
+                self.conflict(layer, relative, &place);
+                tree::vacate(&place)?;
+                tree::folder(self.root, relative)?;
+            } else if is_taken {
+                return Ok(true);
+            }
+        } else if !place.is_symlink() && place.is_dir() {
+            // Package managers keep a folder that a later package has as a link to a folder.
+            if !source.is_dir() {
+                self.conflict(layer, relative, &place);
+            }
+            return Ok(false);
+        } else if let Some(content) = Content::of(layer, source, kind)? {
+            if is_taken {
+                if content.is_at(&place)? {
+                    return Ok(false);
+                }
+                self.conflict(layer, relative, &place);
+                tree::vacate(&place)?;
+            }
+            match content {
+                Content::Link(target) => tree::symlink(&target, &place)?,
+                Content::File(source) => tree::duplicate(&source, &place)?,
+            }
+        }
+        self.packages
+            .origins
+            .insert(place.clone(), layer.shown.join(relative));
+        self.suppliers.insert(place, (layer, relative.to_owned()));
+        Ok(kind.is_dir())
+    }
+
+    fn conflict(&mut self, winner: &Layer, relative: &Path, place: &Path) {
+        if let Some((loser, name)) = self.suppliers.get(place) {
+            // Two prefixes of one artifact are told apart by their folders.
+            let same_package = winner.package.path == loser.package.path;
+            let show = |layer: &Layer| {
+                if same_package {
+                    &layer.shown
+                } else {
+                    &layer.package.shown
+                }
+                .to_string_lossy()
+                .into_owned()
+            };
+            let (path, loser_path) = (place.to_owned(), loser.path.join(name));
+            self.packages.flaws.push(Flaw::Conflict {
+                path,
+                relative: relative.to_owned(),
+                winner: show(winner),
+                loser: show(loser),
+                loser_path,
+            });
+        }
+    }
+}
+
+enum Content {
+    /// The bytes of this regular file.
+    File(PathBuf),
+    Link(PathBuf),
+}
+
+impl Content {
+    /// `None` for a FIFO, a socket or a device.
+    fn of(layer: &Layer, source: PathBuf, kind: fs::FileType) -> io::Result<Option<Self>> {
+        if !kind.is_symlink() {
+            return Ok(kind.is_file().then_some(Self::File(source)));
+        }
+        // A link into a package store works where it is, and would not in a temporary root.
+        if !layer.package.is_temporary && source.is_file() {
+            let real = fs::canonicalize(&source)?;
+            if !real.starts_with(fs::canonicalize(&layer.path)?) {
+                return Ok(Some(Self::File(real)));
+            }
+        }
+        Ok(Some(Self::Link(fs::read_link(source)?)))
+    }
+
+    fn is_at(&self, place: &Path) -> io::Result<bool> {
+        match self {
+            Self::Link(target) => Ok(place.is_symlink() && fs::read_link(place)? == *target),
+            Self::File(source) => Ok(!place.is_symlink() && have_same_bytes(source, place)?),
+        }
+    }
+}
+
+fn have_same_bytes(first: &Path, second: &Path) -> io::Result<bool> {
+    if fs::metadata(first)?.len() != fs::metadata(second)?.len() {
+        return Ok(false);
+    }
+    let open = |path| File::open(path).map(|file| BufReader::with_capacity(256 << 10, file));
+    let (mut first, mut second) = (open(first)?, open(second)?);
+    loop {
+        let (ours, theirs) = (first.fill_buf()?, second.fill_buf()?);
+        let count = ours.len().min(theirs.len());
+        if count == 0 || ours[..count] != theirs[..count] {
+            return Ok(ours.is_empty() && theirs.is_empty());
+        }
+        first.consume(count);
+        second.consume(count);
+    }
+}

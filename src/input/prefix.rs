@@ -1,0 +1,222 @@
+//! Finds the install prefixes under the roots, and gathers what the `install/` rules ask about them.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use super::inventory::{Entry, Inventory};
+use super::kind::Kind;
+use super::packages::ARTIFACT_MANIFEST;
+use super::roots::{Root, resolve_inside};
+use super::workspace::Workspace;
+use crate::model::cmake_package::{CmakePackage, Files, Place};
+use crate::model::layout;
+use crate::model::prefix::{InstalledFile, Link, LinkEnd, Prefix, is_build_path};
+
+/// A folder with one of these is where software is built, whatever else it looks like.
+const BUILD_MARKS: [&str; 4] = [
+    "CMakeLists.txt",
+    "CMakeCache.txt",
+    "CMakeFiles",
+    "cmake_install.cmake",
+];
+
+impl Workspace {
+    /// Each prefix that lies wholly within a given folder, sorted.
+    pub(crate) fn prefix_folders(&self, inventory: &Inventory) -> Vec<PathBuf> {
+        let may_show_prefix = |entry: &&Entry| {
+            let name = layout::file_name(&entry.path);
+            matches!(
+                entry.kind,
+                Kind::Catalog | Kind::CodeObject | Kind::HostLibrary
+            ) || [".cmake", ".a", ".lib"]
+                .iter()
+                .any(|ending| name.ends_with(ending))
+        };
+        let folders: BTreeSet<&Path> = (inventory.entries.iter().filter(may_show_prefix))
+            .filter_map(|entry| {
+                let parts: Vec<_> = entry
+                    .path
+                    .iter()
+                    .map(|part| part.to_str().unwrap_or_default())
+                    .collect();
+                let depth = Prefix::depth_shown_by(
+                    &parts,
+                    matches!(entry.kind, Kind::Catalog | Kind::CodeObject),
+                )?;
+                entry.path.ancestors().nth(parts.len() - depth)
+            })
+            .collect();
+        let is_installed = |folder: &&Path| {
+            self.roots.containing(folder).is_some()
+                && !BUILD_MARKS.iter().any(|mark| folder.join(mark).exists())
+        };
+        folders
+            .into_iter()
+            .filter(is_installed)
+            .map(Path::to_owned)
+            .collect()
+    }
+
+    /// The prefix at `folder`, without the files of any of `all` that lies inside it.
+    pub(crate) fn prefix(
+        &self,
+        inventory: &Inventory,
+        folder: &Path,
+        all: &[PathBuf],
+        parts: &[String],
+    ) -> Option<Prefix> {
+        let root = self.roots.containing(folder)?;
+        let inner: Vec<_> = all
+            .iter()
+            .filter(|other| *other != folder && other.starts_with(folder))
+            .collect();
+        let entries = inventory
+            .under(folder)
+            .iter()
+            .filter(|entry| !inner.iter().any(|other| entry.path.starts_with(other)));
+        let in_artifact = folder
+            .ancestors()
+            .take_while(|above| above.starts_with(&root.path))
+            .any(|above| above.join(ARTIFACT_MANIFEST).exists());
+        let mut prefix = Prefix {
+            path: folder.to_owned(),
+            files: entries
+                .map(|entry| installed_file(root, folder, entry))
+                .collect(),
+            is_part: in_artifact || self.roots.packages.is_part(root),
+            ..Prefix::default()
+        };
+        prefix.classify(parts);
+
+        // A link to a config file would repeat its package.
+        let configs = prefix.files.iter().filter(|file| {
+            file.link
+                .as_ref()
+                .is_none_or(|link| link.end == LinkEnd::Outside)
+        });
+        let files = FilesUnder {
+            workspace: self,
+            root,
+        };
+        prefix.packages = configs
+            .filter_map(|file| {
+                Some(CmakePackage::read(
+                    file.cmake_package()?,
+                    &file.path,
+                    &files,
+                ))
+            })
+            .collect();
+        let places = prefix
+            .own_packages()
+            .flat_map(|package| &package.paths)
+            .map(|needed| &needed.place);
+        prefix.shipped = places
+            .filter(|place| files.holds(folder, place))
+            .cloned()
+            .collect();
+        Some(prefix)
+    }
+}
+
+fn installed_file(root: &Root, prefix: &Path, entry: &Entry) -> InstalledFile {
+    let parts: Vec<_> = entry
+        .path
+        .strip_prefix(prefix)
+        .unwrap_or(&entry.path)
+        .iter()
+        .map(|part| part.to_string_lossy())
+        .collect();
+    let target = entry
+        .is_link
+        .then(|| fs::read_link(&entry.path).ok())
+        .flatten();
+    let link = target.map(|target| Link {
+        end: link_end(root, prefix, &entry.path, &target),
+        target,
+    });
+    InstalledFile {
+        path: entry.path.clone(),
+        relative: parts.join("/"),
+        link,
+    }
+}
+
+fn link_end(root: &Root, prefix: &Path, link: &Path, target: &Path) -> LinkEnd {
+    match resolve_inside(&root.path, link.strip_prefix(&root.path).unwrap_or(link)) {
+        Ok(_) => LinkEnd::Inside,
+        Err(error) if error.kind() == io::ErrorKind::Other => LinkEnd::Loop,
+        Err(_) if target.has_root() && is_staged_in(prefix, target) => LinkEnd::Inside,
+        Err(_) if root.is_temporary => LinkEnd::Nowhere,
+        Err(_) => match (fs::canonicalize(link), fs::canonicalize(&root.path)) {
+            (Ok(end), Ok(root)) if end.starts_with(&root) => LinkEnd::Inside,
+            (Ok(_), _) => LinkEnd::Outside,
+            (Err(_), _) => LinkEnd::Nowhere,
+        },
+    }
+}
+
+/// Whether `absolute` will exist once the prefix is in its final place, which we are not told.
+fn is_staged_in(prefix: &Path, absolute: &Path) -> bool {
+    if let Ok(inside) = absolute.strip_prefix(prefix) {
+        return resolve_inside(prefix, inside).is_ok();
+    }
+    let parts: Vec<_> = absolute.iter().collect();
+    let mut endings = (2..parts.len()).map(|start| PathBuf::from_iter(&parts[start..]));
+    !is_build_path(&absolute.to_string_lossy())
+        && endings.any(|ending| resolve_inside(prefix, &ending).is_ok())
+}
+
+/// Lets a CMake package see its own root and nothing else.
+struct FilesUnder<'a> {
+    workspace: &'a Workspace,
+    root: &'a Root,
+}
+
+impl FilesUnder<'_> {
+    fn resolve(&self, path: &Path) -> Option<PathBuf> {
+        self.workspace
+            .roots
+            .resolve(path)
+            .ok()
+            .filter(|_| path.starts_with(&self.root.path))
+    }
+
+    fn holds(&self, prefix: &Path, place: &Place) -> bool {
+        match place {
+            Place::Relocatable(path) => self.resolve(path).is_some(),
+            Place::Absolute(path) => is_staged_in(prefix, Path::new(path)),
+        }
+    }
+}
+
+impl Files for FilesUnder<'_> {
+    fn text(&self, path: &Path) -> Option<String> {
+        let source = self.workspace.read_source(&self.resolve(path)?).ok()?;
+        // One character for each bad byte, so that positions stay right.
+        Some(
+            source
+                .text
+                .utf8_chunks()
+                .flat_map(|chunk| {
+                    std::iter::once(chunk.valid()).chain(chunk.invalid().iter().map(|_| "?"))
+                })
+                .collect(),
+        )
+    }
+
+    fn names_in(&self, folder: &Path) -> Vec<String> {
+        let listing = self
+            .resolve(folder)
+            .and_then(|folder| fs::read_dir(folder).ok());
+        let mut names: Vec<_> = listing
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|child| child.file_name().into_string().ok())
+            .collect();
+        names.sort();
+        names
+    }
+}

@@ -1,0 +1,142 @@
+//! The files that a CMake package names.
+
+use std::path::Path;
+
+use super::IN_SIBLING;
+use crate::finding::{Report, declare_rule};
+use crate::model::cmake_package::{CmakePackage, Mention, NeededPath, Place};
+use crate::model::layout;
+use crate::model::prefix::{Prefix, is_build_path};
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that each file a CMake package includes is shipped, and each that its targets name:
+    /// libraries, sources and include folders. An optional or conditional `include` is exempt.
+    ///
+    /// ## Why it matters
+    /// `find_package` fails for every consumer.
+    ///
+    /// ## How to fix
+    /// Install the file, or stop exporting what names it. If it is in another package of the
+    /// release, give both with `--overlay`.
+    MISSING_FILE = "install/missing-file", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that a CMake package names no absolute path in a build tree or a home folder.
+    ///
+    /// ## Why it matters
+    /// The package works on the machine that built it, until that tree is cleaned, and nowhere else.
+    ///
+    /// ## How to fix
+    /// Wrap the path in `$<BUILD_INTERFACE:...>`, and install the files of `install(EXPORT)`
+    /// rather than those of `export()`.
+    BUILD_TREE_PATH = "install/build-tree-path", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that CMake can parse a package's config file, and the files that it includes.
+    ///
+    /// ## Why it matters
+    /// `find_package` fails for every consumer.
+    ///
+    /// ## How to fix
+    /// Look for a file that was cut short, or a template whose `@VARIABLE@` was never filled in.
+    INVALID_CMAKE = "install/invalid-cmake", Error
+}
+
+pub(crate) fn check(prefix: &Prefix, package: &CmakePackage, report: &mut Report) {
+    for Mention {
+        name: why,
+        file,
+        span,
+    } in &package.syntax_errors
+    {
+        report.add(
+            INVALID_CMAKE
+                .at(file, *span, format!("CMake cannot parse this file: {why}"))
+                .help("generate and install it again"),
+        );
+    }
+    for Mention { name, file, .. } in &package.unresolved {
+        report.skip(
+            MISSING_FILE.id,
+            file,
+            format!("the path `{name}`"),
+            "its value is known only when CMake runs",
+        );
+    }
+    for needed in package
+        .paths
+        .iter()
+        .filter(|needed| !prefix.shipped.contains(&needed.place))
+    {
+        let NeededPath {
+            named_by,
+            written: Mention { file, span, .. },
+            place,
+        } = needed;
+        match place {
+            Place::Relocatable(path)
+                if named_by.starts_with("IMPORTED_LOCATION")
+                    && prefix.may_be_in_sibling(layout::file_name(path)) =>
+            {
+                report.skip(
+                    MISSING_FILE.id,
+                    file,
+                    format!("the path `{}`", from_prefix(prefix, path)),
+                    IN_SIBLING,
+                );
+            }
+            Place::Relocatable(path) => {
+                let path = from_prefix(prefix, path);
+                let message = format!(
+                    "{named_by} names `{path}`, which is not shipped, so `find_package({})` fails",
+                    package.name
+                );
+                let help = "install it, or stop exporting what names it; if another package holds it, give both with --overlay";
+                report.add(
+                    MISSING_FILE
+                        .at(file, *span, message)
+                        .subject(&path)
+                        .cause(path)
+                        .help(help),
+                );
+            }
+            Place::Absolute(path) if is_build_path(path) => {
+                let message = format!(
+                    "{named_by} names `{path}`, a path of the machine that built the package"
+                );
+                let help = "wrap it in `$<BUILD_INTERFACE:...>`, and install the files of `install(EXPORT)`";
+                report.add(
+                    BUILD_TREE_PATH
+                        .at(file, *span, message)
+                        .subject(named_by)
+                        .cause(named_by)
+                        .help(help),
+                );
+            }
+            Place::Absolute(path) => report.skip(
+                MISSING_FILE.id,
+                file,
+                format!("the path `{path}`"),
+                "it is absolute, and outside the given files",
+            ),
+        }
+    }
+}
+
+fn from_prefix(prefix: &Prefix, path: &Path) -> String {
+    let common = prefix
+        .path
+        .iter()
+        .zip(path)
+        .take_while(|(ours, theirs)| ours == theirs)
+        .count();
+    let up = prefix.path.iter().skip(common).map(|_| "..".into());
+    up.chain(path.iter().skip(common).map(|part| part.to_string_lossy()))
+        .collect::<Vec<_>>()
+        .join("/")
+}

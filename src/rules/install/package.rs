@@ -1,0 +1,78 @@
+//! Package files, and packages that share a prefix.
+
+use crate::finding::{Report, declare_rule};
+use crate::input::packages::Flaw;
+use crate::rules::file::unreadable::OVER_LIMIT;
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that a package file can be unpacked to its end, and that its checksums hold.
+    ///
+    /// ## Why it matters
+    /// A package that was cut short or altered in transit will not install, or installs only
+    /// some of its files. Nothing in it is checked, nor in an overlay that it is part of.
+    ///
+    /// ## How to fix
+    /// Build or download the package again.
+    DAMAGED_PACKAGE = "install/damaged-package", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that each entry of a package file has a place inside the folder it is unpacked in.
+    /// An absolute name, a name with `..`, a path through a link that leaves the package and a
+    /// hard link to a file outside it have none. Such an entry is left out, and the rest is checked.
+    ///
+    /// ## Why it matters
+    /// One installer refuses the package, another drops the entry, and a third writes it
+    /// somewhere outside the prefix.
+    ///
+    /// ## How to fix
+    /// Make the archive from inside the staging folder, with relative names.
+    UNSAFE_ENTRY = "install/unsafe-entry", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// With `--overlay`, checks that no two packages hold one path with different bytes. The
+    /// prefixes of one TheRock artifact are held against each other in the same way.
+    ///
+    /// ## Why it matters
+    /// The package that is installed last wins. When per-target packages each hold their own
+    /// mapping file or fallback catalogs under one name, every GPU but one gets the wrong file.
+    ///
+    /// ## How to fix
+    /// Put the target in the file's name, or move the file to a package that all targets share.
+    OVERLAY_CONFLICT = "install/overlay-conflict", Error
+}
+
+pub(crate) fn check(flaws: &[Flaw], report: &mut Report) {
+    for flaw in flaws {
+        report.add(match flaw {
+            Flaw::Damaged { package, why } => {
+                DAMAGED_PACKAGE.in_file(package, format!("the package cannot be unpacked: {why}")).help("build or download it again")
+            }
+            Flaw::OverLimit { package, why } => OVER_LIMIT
+                .in_file(package, format!("the package was not unpacked: {why}"))
+                .help("if that size is right, unpack it yourself and give the folder"),
+            Flaw::StrayEntry { package, name, why } => UNSAFE_ENTRY
+                .in_file(package, format!("the entry `{name}` was left out: {why}"))
+                .subject(name)
+                .cause(why)
+                .help("make the archive from inside the staging folder, with relative names"),
+            Flaw::Conflict { path, relative, winner, loser, loser_path } => OVERLAY_CONFLICT
+                .in_file(path, format!("`{}` differs between {loser} and {winner}; installed in this order, {loser} loses its copy", relative.display()))
+                .subject(relative.to_string_lossy())
+                .related(loser_path, None, "the copy that is overwritten")
+                .help("put the target in the file's name, or move the file to a package that all targets share"),
+        });
+        if let Flaw::Damaged { package, .. } | Flaw::OverLimit { package, .. } = flaw {
+            report.skip(
+                "install/",
+                package,
+                "the files of the package, and of any overlay with it",
+                "the package could not be unpacked",
+            );
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! `symbol/`: the exports and imports of host libraries.
+
+pub(crate) mod collision;
+pub(crate) mod damage;
+pub(crate) mod exports;
+pub(crate) mod imports;
+pub(crate) mod policy;
+
+use crate::finding::{Rule, list};
+use crate::formats::mangling;
+
+pub(super) static RULES: &[&Rule] = &[
+    &collision::DUPLICATE_EXPORT,
+    &collision::SHARED_INTERNAL_STATE,
+    &damage::DAMAGED_LIBRARY,
+    &exports::DENIED_EXPORT,
+    &exports::LEAKED_EXPORT,
+    &exports::LLVM_GLOBAL_STATE,
+    &exports::UNLISTED_EXPORT,
+    &exports::WEAK_INTERNAL_EXPORT,
+    &imports::UNDEFINED_IMPORT,
+];
+
+/// A few of the symbols, demangled. Short functions say more than type information does.
+fn examples(symbols: &[&str]) -> String {
+    const SHOWN: usize = 3;
+    const LONGEST: usize = 100;
+    let mut symbols = symbols.to_vec();
+    symbols.sort_by_key(|symbol| (symbol.starts_with("_ZT"), symbol.len(), *symbol));
+    let shown = symbols.iter().enumerate().map(|(position, symbol)| {
+        // The rest are only counted.
+        let name = if position < SHOWN {
+            mangling::demangle(symbol)
+        } else {
+            String::new()
+        };
+        match name.char_indices().nth(LONGEST) {
+            Some((end, _)) => format!("`{}...`", &name[..end]),
+            None => format!("`{name}`"),
+        }
+    });
+    list(shown, SHOWN)
+}
