@@ -1,8 +1,11 @@
 //! Schedules the work, runs the rules, and turns their occurrences into an outcome.
 
+mod architectures;
 mod build_order;
 mod conclude;
+mod configs;
 mod context;
+mod headers;
 mod inputs;
 mod install;
 mod locate;
@@ -20,6 +23,9 @@ pub(crate) fn everything(context: &Context<'_>) -> Report {
     #[rustfmt::skip]
     let checks: &[fn(&Context<'_>) -> Report] = &[
         inputs::check,
+        configs::check,
+        architectures::check,
+        headers::check,
         symbols::check,
         install::check,
         build_order::check,

@@ -1,5 +1,7 @@
 //! Finds and classifies files, and answers references between them. Nothing here judges.
 
+pub(crate) mod architecture_lists;
+mod custom_kernels;
 pub(crate) mod git;
 pub(crate) mod inventory;
 pub(crate) mod kind;

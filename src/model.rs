@@ -1,5 +1,6 @@
 //! Tensile's things. Nothing here reports.
 
+pub(crate) mod architecture_lists;
 pub(crate) mod build_graph;
 pub(crate) mod catalog;
 pub(crate) mod cmake_package;

@@ -1,7 +1,10 @@
 //! The rules: a folder per family. A rule is a function from a model to occurrences; it opens no
 //! file and prints nothing.
 
+pub(crate) mod arch;
+pub(crate) mod config;
 pub(crate) mod file;
+pub(crate) mod header;
 pub(crate) mod install;
 pub(crate) mod ninja;
 pub(crate) mod symbol;
@@ -13,7 +16,10 @@ use crate::finding::Rule;
 pub(crate) fn all() -> Vec<&'static Rule> {
     #[rustfmt::skip]
     let families = [
+        arch::RULES,
+        config::RULES,
         file::RULES,
+        header::RULES,
         install::RULES,
         ninja::RULES,
         symbol::RULES,

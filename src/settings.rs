@@ -1,5 +1,6 @@
 //! What the flags and the config file resolve to.
 
+mod header;
 pub(crate) mod host;
 mod patterns;
 mod selection;
@@ -8,6 +9,7 @@ mod targets;
 
 use std::path::PathBuf;
 
+pub(crate) use header::Header;
 pub(crate) use patterns::Patterns;
 pub(crate) use selection::{Selection, matching};
 pub(crate) use shard::Shard;
@@ -22,6 +24,7 @@ pub(crate) struct Settings {
     /// The package whose tables apply to every file, as an absolute path.
     pub(crate) tensile: Option<PathBuf>,
     pub(crate) dialect: Option<Dialect>,
+    pub(crate) header: Header,
     /// Whether this is the release gate.
     pub(crate) manifest: bool,
     pub(crate) symbols: host::Symbols,

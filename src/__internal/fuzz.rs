@@ -75,3 +75,12 @@ pub fn archive(bytes: &[u8]) {
     let format = Format::from_content(bytes).unwrap_or(Format::Tar);
     let _ = read(format, std::io::Cursor::new(bytes), &mut |_| Ok(()));
 }
+
+pub fn architecture_lists(bytes: &[u8]) {
+    use crate::model::architecture_lists::{Lists, cmake, cpp};
+    let (text, mut lists) = (String::from_utf8_lossy(bytes), Lists::default());
+    cmake::read(cmake::ARCHITECTURES_FILE.as_ref(), &text, &mut lists);
+    for header in cpp::HEADERS {
+        cpp::read(header.as_ref(), &text, &mut lists);
+    }
+}

@@ -8,7 +8,7 @@ use super::workspace::Workspace;
 use crate::model::dialect::Dialect;
 use crate::model::layout::file_name;
 use crate::model::product::Product;
-use crate::model::tables::{Gap, Tables, read_package};
+use crate::model::tables::{Gap, Tables, VERSION, read_package};
 use crate::settings::Settings;
 
 /// Where a package may lie in a folder: the folder is the package, or it is the root of Tensile,
@@ -66,6 +66,13 @@ impl Applicable {
             checkout,
         }
     }
+
+    /// Whether the version is that of the user's generator, and not just the newest that we know.
+    pub(crate) fn knows_version(&self) -> bool {
+        self.checkout
+            .as_ref()
+            .is_some_and(|checkout| !checkout.gaps.contains(&Gap::Bundled(VERSION)))
+    }
 }
 
 #[derive(Default)]
@@ -107,8 +114,13 @@ impl Workspace {
                     LITE_PROJECT
                 }))
             }),
-            None => self.checkout_above(if path.is_dir() { path } else { path.parent()? }),
+            None => self.checkout_around(path),
         }
+    }
+
+    /// The checkout that a file or folder belongs to, whatever `--tensile` says.
+    pub(crate) fn checkout_around(&self, path: &Path) -> Option<Arc<Checkout>> {
+        self.checkout_above(if path.is_dir() { path } else { path.parent()? })
     }
 
     /// Whether `--tensile` may name this folder.
@@ -155,7 +167,7 @@ impl Workspace {
 }
 
 /// For a product's folder in the monorepo, the project whose package it is built with.
-fn monorepo_provider(folder: &Path) -> Option<PathBuf> {
+pub(super) fn monorepo_provider(folder: &Path) -> Option<PathBuf> {
     let root = folder
         .parent()
         .filter(|parent| file_name(parent) == "projects")?

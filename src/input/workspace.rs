@@ -7,6 +7,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::architecture_lists::MarksByPackage;
+use super::custom_kernels::NestedKernels;
 use super::git::index::Staged;
 use super::memo::Memo;
 use super::roots::Roots;
@@ -51,6 +53,8 @@ pub(crate) struct Workspace {
     pub(crate) staged: Arc<Staged>,
     pub(super) left_out: Memo<PathBuf, Arc<[PathBuf]>>,
     pub(super) checkouts: Checkouts,
+    pub(super) marks: MarksByPackage,
+    pub(super) nested_kernels: NestedKernels,
 }
 
 impl Workspace {

@@ -8,15 +8,19 @@ mod integers;
 mod parameter;
 mod schema;
 mod value;
+mod version;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use checkout::{Gap, read_package};
+pub(crate) use checkout::{
+    CODENAMES, FEATURES, Gap, SUPPORTED_ISAS, VERSION, gfx_name, read_package,
+};
 pub(crate) use parameter::{Parameter, Rejection, Table};
 pub(crate) use value::{Type, Types, Value};
+pub(crate) use version::Version;
 
 use super::data_type::{DataType, DataTypes, operands};
 use super::dialect::Dialect;

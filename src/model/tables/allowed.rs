@@ -66,6 +66,10 @@ impl Allowed {
         })
     }
 
+    pub(crate) fn has_lists(&self) -> bool {
+        !self.lists.is_empty()
+    }
+
     /// Python's `in`.
     pub(crate) fn contains(&self, value: &Value) -> bool {
         value

@@ -3,6 +3,8 @@
 mod hardware;
 mod parameters;
 
+pub(crate) use hardware::gfx_name;
+
 use super::Tables;
 use crate::formats::python::{Literal, Package, ReadFile, with_package};
 use crate::model::dialect::Dialect;
@@ -13,6 +15,12 @@ const PACKAGE_NAMES: [&str; 2] = ["Tensile", "tensilelite"];
 /// Where a table is looked for, once `Common.py` had been split up and before.
 const SPLIT_COMMON: [&str; 2] = ["Common.GlobalParameters", "Common.Common"];
 const SINGLE_COMMON: &str = "Common";
+
+/// The names by which a [`Gap`] tells of the tables that others ask about.
+pub(crate) const VERSION: &str = "__version__";
+pub(crate) const CODENAMES: &str = "architectureMap";
+pub(crate) const SUPPORTED_ISAS: &str = "SupportedISA";
+pub(crate) const FEATURES: &str = "ARCH_TARGET_ID_FEATURES";
 
 pub(crate) struct Reading {
     pub(crate) tables: Tables,
@@ -125,7 +133,7 @@ impl Reader<'_, '_> {
         };
         Tables {
             dialect: self.dialect,
-            version: self.or_bundled("__version__", version, |tables| &tables.version),
+            version: self.or_bundled(VERSION, version, |tables| &tables.version),
             strict_types: self.has_strict_types(),
             globals: self.or_bundled("globalParameters", globals, |tables| &tables.globals),
             solution: self.or_bundled("validParameters", solution, |tables| &tables.solution),

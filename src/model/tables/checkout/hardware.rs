@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Reader, strings, words_between};
+use super::{CODENAMES, FEATURES, Reader, SUPPORTED_ISAS, words_between};
 use crate::formats::python::Literal;
 use crate::model::data_type::{DataType, DataTypes, operands};
 use crate::model::tables::{Architectures, MatrixInstructions, Value};
@@ -90,7 +90,7 @@ impl Reader<'_, '_> {
         );
         let supported = supported.and_then(|list| list.items()?.iter().map(gfx_name).collect());
         let codenames = self
-            .find(ARCHITECTURES, &["architectureMap"])
+            .find(ARCHITECTURES, &[CODENAMES])
             .filter(|map| matches!(map, Literal::Dict { complete: true, .. }));
         let codenames = codenames.map(|map| {
             map.entries()
@@ -102,11 +102,12 @@ impl Reader<'_, '_> {
                 })
                 .collect()
         });
-        let mut architectures = Architectures {
-            supported: self.or_bundled("SupportedISA", supported, |tables| {
+        let features = self.features();
+        Architectures {
+            supported: self.or_bundled(SUPPORTED_ISAS, supported, |tables| {
                 &tables.architectures.supported
             }),
-            codenames: self.or_bundled("architectureMap", codenames, |tables| {
+            codenames: self.or_bundled(CODENAMES, codenames, |tables| {
                 &tables.architectures.codenames
             }),
             chip_ids: self.lists("GFX_CHIP_IDS", chip_id),
@@ -114,22 +115,28 @@ impl Reader<'_, '_> {
             cu_counts: self.lists("GFX_CU_COUNTS", |count| {
                 count.as_int().or_else(|| count.as_str()?.parse().ok())
             }),
-            features: BTreeMap::new(),
-        };
-        for (name, features) in self
-            .find(ARCHITECTURES, &["ARCH_TARGET_ID_FEATURES"])
-            .iter()
-            .flat_map(Literal::entries)
-        {
-            let written = features.as_str().into_iter().chain(strings(Some(features)));
+            features: self.or_bundled(FEATURES, features, |tables| &tables.architectures.features),
+        }
+    }
+
+    /// `None` if there is such a table and it cannot be read.
+    fn features(&mut self) -> Option<BTreeMap<String, Vec<String>>> {
+        if !self.package.defines(ARCHITECTURES, FEATURES) {
+            return Some(BTreeMap::new());
+        }
+        let read = |(name, features): (&str, &Literal)| {
+            let written = features.items().unwrap_or(std::slice::from_ref(features));
+            let written: Vec<_> = written.iter().map(Literal::as_str).collect::<Option<_>>()?;
             let features = written
+                .iter()
                 .flat_map(|text| text.split(':'))
                 .filter(|feature| !feature.is_empty());
-            architectures
-                .features
-                .insert(name.to_owned(), features.map(str::to_owned).collect());
+            Some((name.to_owned(), features.map(str::to_owned).collect()))
+        };
+        match self.package.evaluate(ARCHITECTURES, FEATURES) {
+            table @ Literal::Dict { complete: true, .. } => table.entries().map(read).collect(),
+            _ => None,
         }
-        architectures
     }
 
     /// A dict of lists, without the entries that cannot be read in full.

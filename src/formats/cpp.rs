@@ -1,0 +1,84 @@
+//! Just enough of C++ to find the body of a definition.
+
+use std::ops::Range;
+
+/// The source with its comments turned into spaces, so that positions stay as they were.
+pub(crate) fn without_comments(source: &str) -> String {
+    let mut code = String::with_capacity(source.len());
+    let mut rest = source;
+    while let Some(start) = rest.find(['/', '"', '\'']) {
+        code.push_str(&rest[..start]);
+        rest = &rest[start..];
+        let (length, is_comment) = if rest.starts_with("//") {
+            (rest.find('\n').unwrap_or(rest.len()), true)
+        } else if let Some(inside) = rest.strip_prefix("/*") {
+            (inside.find("*/").map_or(rest.len(), |end| end + 4), true)
+        } else {
+            (literal_length(rest.as_bytes()), false)
+        };
+        match is_comment {
+            true => code.extend(std::iter::repeat_n(' ', length)),
+            false => code.push_str(&rest[..length]),
+        }
+        rest = &rest[length..];
+    }
+    code + rest
+}
+
+/// The length of the string or character literal that `text` starts with; else 1.
+fn literal_length(text: &[u8]) -> usize {
+    let mut at = 1;
+    while let Some(&byte) = text
+        .get(at)
+        .filter(|&&byte| text[0] != b'/' && byte != b'\n')
+    {
+        if byte == text[0] {
+            return at + 1;
+        }
+        at += if byte == b'\\' { 2 } else { 1 };
+    }
+    1
+}
+
+/// The definitions that start with `head`: each from there to its closing brace.
+pub(crate) fn definitions<'a>(
+    code: &'a str,
+    head: &'a str,
+) -> impl Iterator<Item = Range<usize>> + 'a {
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = from + code[from..].find(head)?;
+            let open = start + code[start..].find(['{', ';'])?;
+            from = open + 1;
+            if code.as_bytes()[open] == b'{' {
+                let mut depth = 0_usize;
+                let length = code[open..].find(|letter| {
+                    depth = depth + usize::from(letter == '{') - usize::from(letter == '}');
+                    depth == 0
+                })?;
+                from = open + length + 1;
+                return Some(start..from);
+            }
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_are_blanked_and_strings_are_not() {
+        let code = without_comments("a /* é */ \"//\\\"\" '\"' // b\nc / d /* e");
+        assert_eq!(code, "a          \"//\\\"\" '\"'     \nc / d     ");
+    }
+
+    #[test]
+    fn a_call_or_a_declaration_is_no_definition() {
+        let code =
+            "int f(int); int g() { return f(1); } int f(int x) { if(x) { y; } } int h() { f( {";
+        let found: Vec<_> = definitions(code, "f(").map(|range| &code[range]).collect();
+        assert_eq!(found, ["f(int x) { if(x) { y; } }"]);
+    }
+}

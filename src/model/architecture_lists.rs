@@ -1,0 +1,98 @@
+//! The lists of architectures that a checkout keeps in CMake, Python and C++.
+
+pub(crate) mod cmake;
+pub(crate) mod cpp;
+pub(crate) mod python;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::target::Isa;
+use crate::formats::span::Span;
+
+/// What a list is for, which says what it must hold and what happens if it does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Role {
+    /// What `all` means; each must also be a build target.
+    DefaultTargets,
+    /// What a product can be built for.
+    BuildTargets,
+    /// The default for Tensile's own client, which need not be complete.
+    ClientTargets,
+    /// `architectureMap`.
+    Codenames,
+    SupportedIsas,
+    /// Needed to generate code for an ISA, or to load it.
+    Runtime,
+    /// Needed to load an architecture's libraries ahead of their use.
+    Preload,
+    /// The same, in one product's host code.
+    ProductPreload,
+    /// The `skip-` marks of `pytest.ini`.
+    Marks,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct List {
+    pub(crate) role: Role,
+    /// As its source spells it.
+    pub(crate) name: String,
+    pub(crate) path: PathBuf,
+    pub(crate) span: Span,
+    pub(crate) members: BTreeSet<Isa>,
+}
+
+impl List {
+    /// Features and steppings are dropped, and so is whatever is no architecture.
+    pub(crate) fn new<'a>(
+        role: Role,
+        name: &str,
+        path: &Path,
+        place: Range<usize>,
+        members: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let members = members
+            .into_iter()
+            .filter_map(Isa::of)
+            .filter(|&isa| isa != Isa(0, 0, 0))
+            .collect();
+        Self {
+            role,
+            name: name.to_owned(),
+            path: path.to_owned(),
+            span: Span::new(place.start, place.end),
+            members,
+        }
+    }
+}
+
+/// The features that bare architecture names are built with.
+#[derive(Clone, Debug)]
+pub(crate) struct FeatureTable {
+    pub(crate) path: PathBuf,
+    /// `None` if the file has no such table.
+    pub(crate) span: Option<Span>,
+    pub(crate) features: BTreeMap<String, (BTreeSet<String>, Option<Span>)>,
+}
+
+/// The lists of one package, or of one product that is built with it.
+#[derive(Debug, Default)]
+pub(crate) struct Lists {
+    pub(crate) lists: Vec<List>,
+    pub(crate) features: Option<FeatureTable>,
+    /// Build targets that name `sramecc`, which only the feature table may.
+    pub(crate) targets_with_sramecc: Vec<(String, PathBuf, Span)>,
+    /// Lists that should be there and could not be read: the file, the list and the reason.
+    pub(crate) unread: Vec<(PathBuf, &'static str, String)>,
+}
+
+impl Lists {
+    pub(crate) fn with_role(&self, role: Role) -> impl Iterator<Item = &List> {
+        self.lists.iter().filter(move |list| list.role == role)
+    }
+
+    pub(crate) fn has(&self, role: Role, isa: Isa) -> bool {
+        self.with_role(role).any(|list| list.members.contains(&isa))
+    }
+}

@@ -1,0 +1,31 @@
+//! `arch/`: architecture and feature tables that must agree.
+
+mod features;
+mod lists;
+
+use std::path::Path;
+
+use crate::finding::{Report, Rule};
+use crate::model::architecture_lists::Lists;
+
+pub(super) static RULES: &[&Rule] = &[
+    &features::FEATURE_MISMATCH,
+    &lists::MISSING_ARCHITECTURE,
+    &lists::MISSING_MARK,
+];
+
+/// The lists of one package and of the products that are built with it.
+pub(crate) struct Sources<'a> {
+    /// Empty if the package is not at hand.
+    pub(crate) package: &'a Lists,
+    /// Each with whether the package lies within it.
+    pub(crate) products: &'a [(bool, Lists)],
+    /// Whether a file was named or changed. A disagreement has several ends, and is reported at
+    /// one that was, so that whoever changes any of them hears of it.
+    pub(crate) is_asked_for: &'a dyn Fn(&Path) -> bool,
+}
+
+pub(crate) fn check(sources: &Sources<'_>, report: &mut Report) {
+    lists::check(sources, report);
+    features::check(sources, report);
+}

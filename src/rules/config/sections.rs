@@ -1,0 +1,194 @@
+//! The sections of a config, and their form.
+
+use super::judge::{Judge, brief, respelling};
+use super::{problem_type, types};
+use crate::finding::declare_rule;
+use crate::formats::yaml::Node;
+use crate::model::config::{
+    ALTERNATE_SECTIONS, FINAL_ARGUMENTS, GROUP_SECTIONS, Group, RETIRED_STEPS, SECTIONS, Setting,
+    settings,
+};
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that each part of a config has the form that the generator reads: a list where it
+    /// runs over one, a mapping where it looks up keys, and the parts that it cannot do without.
+    ///
+    /// ## Why it matters
+    /// The generator stops, mostly with a Python traceback that names no line of the config.
+    ///
+    /// ## How to fix
+    /// Give the part the form that the finding names. A lost `-`, lost brackets or wrong
+    /// indentation is the usual cause.
+    MALFORMED = "config/malformed", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Reports a key that the generator does not read: at the top of a config, in a group, after
+    /// `ProblemSizes`, or under `LibraryLogic`.
+    ///
+    /// ## Why it matters
+    /// All that stands under the key is ignored without a word.
+    ///
+    /// ## How to fix
+    /// Correct its spelling or its indentation, or delete it.
+    UNKNOWN_SECTION = "config/unknown-section", Warning
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that `InitialSolutionParameters`, `BenchmarkForkParameters`, `JoinParameters` and
+    /// `BenchmarkJoinParameters` are absent or empty.
+    ///
+    /// ## Why it matters
+    /// No version runs these steps any more, and each stops if one holds anything.
+    ///
+    /// ## How to fix
+    /// Move the parameters to `ForkParameters`, and delete the step.
+    RETIRED_STEP = "config/retired-step", Error
+}
+
+pub(super) fn check(judge: &mut Judge<'_>) {
+    let config = judge.config;
+    for part in &config.misshapen {
+        misshapen(judge, part.node, &part.part, part.expected);
+    }
+
+    let mut known = SECTIONS.to_vec();
+    known.extend(ALTERNATE_SECTIONS.iter().filter(|_| config.is_alternate));
+    // A section that only holds anchors is in use all the same.
+    let has_aliases = !judge.file.remarks.aliases.is_empty();
+    let holds_anchor = |judge: &Judge<'_>, section: Setting<'_>| {
+        has_aliases
+            && judge.file.text[section.key.through(section.value.span).range()].contains(&b'&')
+    };
+    for section in settings(config.root) {
+        if !holds_anchor(judge, section) {
+            check_known(judge, section, &known, "a config");
+        }
+    }
+
+    let table = &judge.tables.library_logic;
+    for &setting in &config.library_logic {
+        match table.get(setting.name) {
+            Some(parameter) => types::check(judge, setting.name, parameter, setting.value),
+            None if table.open => {}
+            None => check_known(
+                judge,
+                setting,
+                &table.names().collect::<Vec<_>>(),
+                "LibraryLogic",
+            ),
+        }
+    }
+    for group in config.groups() {
+        check_group(judge, group);
+        check_final_arguments(judge, group);
+    }
+}
+
+pub(super) fn misshapen(judge: &mut Judge<'_>, node: &Node, part: &str, expected: &str) {
+    let found = if node.is_null() {
+        "is empty".to_owned()
+    } else {
+        format!("is {}", brief(node))
+    };
+    let occurrence = judge.at(
+        &MALFORMED,
+        node.span,
+        &part.replace('`', ""),
+        format!("{part} must be {expected}, and this {found}"),
+    );
+    judge.add(occurrence.help("check the dashes, brackets and indentation here"));
+}
+
+fn check_known(judge: &mut Judge<'_>, setting: Setting<'_>, known: &[&str], place: &str) {
+    let name = setting.name;
+    if !known.contains(&name) {
+        let advice = respelling(name, known.iter().copied()).or_else(|| judge.proper_place(name));
+        let advice = advice.unwrap_or_else(|| match known {
+            [] => "delete it".to_owned(),
+            _ => format!(
+                "check its indentation; what is read here is {}",
+                known.join(", ")
+            ),
+        });
+        let message = format!("`{name}` is not read in {place}, and is ignored");
+        judge.add(
+            judge
+                .at(&UNKNOWN_SECTION, setting.key, name, message)
+                .help(advice),
+        );
+    }
+}
+
+fn check_group(judge: &mut Judge<'_>, group: &Group<'_>) {
+    let is_lite = judge.tables.dialect.is_lite();
+    let mut known = GROUP_SECTIONS.to_vec();
+    known.extend(is_lite.then_some("InternalSupportParams"));
+    for &section in &group.sections {
+        let Setting { name, key, value } = section;
+        if !RETIRED_STEPS.contains(&name) {
+            check_known(judge, section, &known, "a group");
+        } else if !value.is_null() {
+            let occurrence = judge.at(
+                &RETIRED_STEP,
+                key,
+                name,
+                format!("the step `{name}` is no longer supported"),
+            );
+            judge.add(occurrence.help("move its parameters to ForkParameters, and delete it"));
+        }
+        if name == "InternalSupportParams"
+            && is_lite
+            && !group.internal_support.is_empty()
+            && group.custom_kernels.is_empty()
+        {
+            let occurrence = judge.at(
+                &MALFORMED,
+                key,
+                name,
+                "`InternalSupportParams` is only allowed beside `CustomKernels`",
+            );
+            judge.add(
+                occurrence
+                    .help("delete it: the generator sets these for the kernels that it writes"),
+            );
+        }
+    }
+}
+
+fn check_final_arguments(judge: &mut Judge<'_>, group: &Group<'_>) {
+    let known = if judge.tables.dialect.is_lite() {
+        &FINAL_ARGUMENTS[..]
+    } else {
+        &[]
+    };
+    let mut given: Vec<Setting<'_>> = Vec::new();
+    for &setting in &group.final_arguments {
+        let Setting { name, key, value } = setting;
+        if !known.contains(&name) {
+            check_known(
+                judge,
+                setting,
+                known,
+                "BenchmarkFinalParameters after its first item",
+            );
+        } else if let Some(earlier) = given.iter().find(|earlier| earlier.name == name) {
+            let occurrence = judge
+                .at(&MALFORMED, key, name, format!("`{name}` is given twice"))
+                .help("join the two");
+            judge.add(occurrence.related(judge.file.path, earlier.key, "first given here"));
+        } else if judge.value(value).is_truthy() {
+            given.push(setting);
+        }
+        if known.contains(&name) && name.ends_with("TypeArgs") {
+            value
+                .items()
+                .unwrap_or_default()
+                .iter()
+                .for_each(|item| problem_type::check_data_type(judge, name, item));
+        }
+    }
+}

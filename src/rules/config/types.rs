@@ -1,0 +1,103 @@
+//! `1` where `true` is due, and the like.
+
+use super::judge::{Judge, brief};
+use crate::finding::{Edit, declare_rule};
+use crate::formats::yaml::Node;
+use crate::model::tables::{Parameter, Type, Value};
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that global parameters, solution parameters and ProblemType keys have exactly the
+    /// type that today's TensileLite demands. `true`, `1` and `1.0` are three types, and `yes` is
+    /// a string.
+    ///
+    /// ## Why it matters
+    /// The generator stops at the first value of another type.
+    ///
+    /// ## How to fix
+    /// Write the value in the type that is due. `--fix` does so where the value stays the same.
+    WRONG_TYPE = "config/wrong-type", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks types as `config/wrong-type` does, in the dialects that do not check them.
+    ///
+    /// ## Why it matters
+    /// Such configs work, and most older ones are like this. They stop working when they are
+    /// taken to today's TensileLite.
+    ///
+    /// ## How to fix
+    /// Write the value in the type that is due. `--fix` does so where the value stays the same.
+    LOOSE_TYPE = "config/loose-type", Warning, off
+}
+
+pub(super) fn check(judge: &mut Judge<'_>, name: &str, parameter: &Parameter, node: &Node) {
+    let strict = judge.tables.strict_types;
+    if parameter.unread && strict {
+        judge.skip(
+            &WRONG_TYPE,
+            format!("the type of `{name}`"),
+            "its default cannot be evaluated without running the checkout",
+        );
+    }
+    let (value, due) = (judge.value(node), &parameter.types);
+    if due.allows(value.type_of()) {
+        return;
+    }
+    let converted = due
+        .convert(&value)
+        .map(|converted| spell(&converted, judge.file.text));
+    let help = match (&converted, &value) {
+        (Some(converted), _) => format!("write `{converted}`"),
+        (None, Value::Int(_) | Value::Float(_) | Value::Bool(_)) if due.allows(Type::Str) => {
+            format!("put it in quotes: \"{}\"", brief(node))
+        }
+        (None, Value::Str(_)) if due.allows(Type::Bool) => {
+            "write `true` or `false`, without quotes".to_owned()
+        }
+        (None, Value::Str(_)) if due.allows(Type::Float) => {
+            "write a number with a dot, and a sign in any exponent: `1.0e-5`".to_owned()
+        }
+        _ => format!("give it {due}"),
+    };
+    // An anchored value may be right for its other users.
+    let stands_alone = judge.file.text.get(node.span.range()) == node.text().map(str::as_bytes)
+        && !is_shared(judge, node);
+    let edit = converted
+        .filter(|_| stands_alone)
+        .map(|converted| Edit::replace(node.span, converted));
+    let message = format!(
+        "`{name}` is {}, {}, where {due} is due",
+        brief(node),
+        value.type_of()
+    );
+    let rule = if strict { &WRONG_TYPE } else { &LOOSE_TYPE };
+    judge.add(
+        judge
+            .at(rule, node.span, name, message)
+            .help(help)
+            .fix(edit),
+    );
+}
+
+/// Whether an anchor stands on the node's line. One further up is on a mapping, where the value
+/// keeps its key.
+fn is_shared(judge: &Judge<'_>, node: &Node) -> bool {
+    !judge.file.remarks.aliases.is_empty()
+        && judge.file.text[node.span.whole_lines(judge.file.text).range()].contains(&b'&')
+}
+
+/// Booleans are spelt as the file spells its others.
+fn spell(value: &Value, text: &[u8]) -> String {
+    const SAMPLE: usize = 16 << 10;
+    let sample = &text[..text.len().min(SAMPLE)];
+    let capitals = [&b"True"[..], b"False"]
+        .iter()
+        .any(|word| memchr::memmem::find(sample, word).is_some());
+    match value {
+        Value::Bool(true) if capitals => "True".to_owned(),
+        Value::Bool(false) if capitals => "False".to_owned(),
+        _ => value.to_string(),
+    }
+}
