@@ -48,7 +48,7 @@ pub fn ninja(bytes: &[u8]) {
 
 /// An ELF or a PE file.
 pub fn host_library(bytes: &[u8]) {
-    let _ = crate::formats::host::HostLibrary::read(std::io::Cursor::new(bytes));
+    let _ = crate::formats::host::HostLibrary::read(crate::formats::source::Source::memory(bytes));
 }
 
 pub fn mangled_name(bytes: &[u8]) {

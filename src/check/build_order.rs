@@ -16,7 +16,10 @@ use crate::rules::ninja::{graph, order};
 pub(super) fn check(context: &Context<'_>) -> Report {
     let mut report = Report::default();
     let settings = &context.settings.ninja;
-    let graphs = context.owned(Kind::NinjaGraph);
+    // A pair has its match in some graph, which may be another shard's.
+    let is_needed = |path| !settings.ordered_after.is_empty() || context.owns(path);
+    let graphs = context.inventory.of_kind(Kind::NinjaGraph);
+    let graphs: Vec<_> = graphs.filter(|entry| is_needed(&entry.path)).collect();
     let results = context.each("build graphs", &graphs, &mut report, |entry, report| {
         report.files_checked += 1;
         Some(order::check(

@@ -17,7 +17,9 @@ pub(super) fn check(context: &Context<'_>) -> Report {
         report.files_checked += context.inventory.entries.len() as u64;
     }
 
-    let folders = workspace.prefix_folders(context.inventory);
+    let mut folders = workspace.prefix_folders(context.inventory);
+    // A few changed files do not show what a prefix holds.
+    folders.retain(|folder| context.scope.is_whole(&workspace.roots, folder));
     context.each(
         "install prefixes",
         &folders,

@@ -118,7 +118,7 @@ fn read(
             "symbol/",
             &entry.path,
             "the symbols of a library",
-            Error::NotDynamic.to_string(),
+            format!("it {}", Error::NotDynamic),
         ),
         Err(Error::NotDynamic) => {}
         Err(Error::UnknownFormat)

@@ -5,7 +5,7 @@
 mod elf;
 mod pe;
 
-use std::io::{self, Read, Seek, SeekFrom};
+use super::source::{ReadError, Source};
 
 /// The most that one table, or all names together, may take. LLVM's tables are under 10 MiB.
 const MAX_TABLE_BYTES: u64 = 256 << 20;
@@ -42,36 +42,34 @@ pub(crate) struct Symbol {
     pub(crate) version: Option<String>,
 }
 
+/// The text continues a sentence that starts with the file's name.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
-    #[error("it is neither an ELF nor a PE file")]
+    #[error("is neither an ELF nor a PE file")]
     UnknownFormat,
     /// A static executable, an object file or separate debug information.
-    #[error("it has no dynamic section")]
+    #[error("has no dynamic section")]
     NotDynamic,
-    #[error("it is cut short: its {what} ends at byte {end}, but the file has {length}")]
-    Truncated {
-        what: &'static str,
-        end: u64,
-        length: u64,
-    },
-    #[error("its {0} is damaged")]
-    Damaged(&'static str),
-    #[error("its {0} is over the limit of {limit} MiB", limit = MAX_TABLE_BYTES >> 20)]
-    TooLarge(&'static str),
     #[error(transparent)]
-    Io(#[from] io::Error),
+    Read(#[from] ReadError),
+}
+
+fn damaged(what: &str) -> Error {
+    ReadError::malformed(format!("{what} is not valid")).into()
+}
+
+fn too_large(what: &str) -> Error {
+    ReadError::OverLimit(format!(
+        "{what} would take over {} MiB",
+        MAX_TABLE_BYTES >> 20
+    ))
+    .into()
 }
 
 impl HostLibrary {
-    /// Reads the tables of a `File`, or of bytes in a `Cursor`.
-    pub(crate) fn read(mut file: impl Read + Seek) -> Result<Self, Error> {
-        let length = file.seek(SeekFrom::End(0))?;
-        let mut source = Source {
-            file: &mut file,
-            length,
-        };
-        match source.read("magic number", 0, length.min(4))?.as_slice() {
+    pub(crate) fn read(source: Source<'_>) -> Result<Self, Error> {
+        match &*source.head(4)? {
+            [] => Err(ReadError::Empty.into()),
             b"\x7fELF" => elf::read(source),
             [b'M', b'Z', ..] => pe::read(source),
             _ => Err(Error::UnknownFormat),
@@ -79,35 +77,17 @@ impl HostLibrary {
     }
 }
 
-trait ReadSeek: Read + Seek {}
-impl<T: Read + Seek> ReadSeek for T {}
-
-/// Positional reads, each held against the file's length before anything is allocated.
-struct Source<'a> {
-    file: &'a mut dyn ReadSeek,
-    length: u64,
-}
-
-impl Source<'_> {
-    fn require(&self, what: &'static str, offset: u64, size: u64) -> Result<(), Error> {
-        let (end, length) = (offset.saturating_add(size), self.length);
-        if end > length {
-            Err(Error::Truncated { what, end, length })
-        } else {
-            Ok(())
-        }
+fn read_table(
+    source: Source<'_>,
+    what: &'static str,
+    offset: u64,
+    size: u64,
+) -> Result<Vec<u8>, Error> {
+    let table = source.slice(offset, size, what)?;
+    if size > MAX_TABLE_BYTES {
+        return Err(too_large(what));
     }
-
-    fn read(&mut self, what: &'static str, offset: u64, size: u64) -> Result<Vec<u8>, Error> {
-        self.require(what, offset, size)?;
-        if size > MAX_TABLE_BYTES {
-            return Err(Error::TooLarge(what));
-        }
-        let mut bytes = vec![0; size as usize];
-        self.file.seek(SeekFrom::Start(offset))?;
-        self.file.read_exact(&mut bytes)?;
-        Ok(bytes)
-    }
+    Ok(table.read_all()?.into_owned())
 }
 
 /// A part of the file that the loader maps to an address.
@@ -126,30 +106,26 @@ struct Image<'a> {
 impl<'a> Image<'a> {
     fn new(source: Source<'a>, segments: Vec<Segment>) -> Result<Self, Error> {
         for segment in segments.iter().filter(|segment| segment.size > 0) {
-            source.require("loadable content", segment.offset, segment.size)?;
+            source.slice(segment.offset, segment.size, "a loadable segment")?;
         }
         Ok(Self { source, segments })
     }
 
     /// Up to `most` bytes from `address`: fewer where its segment ends.
-    fn read_up_to(
-        &mut self,
-        what: &'static str,
-        address: u64,
-        most: u64,
-    ) -> Result<Vec<u8>, Error> {
+    fn read_up_to(&self, what: &'static str, address: u64, most: u64) -> Result<Vec<u8>, Error> {
         let (segment, skipped) = (self.segments.iter())
             .filter_map(|segment| Some((segment, address.checked_sub(segment.address)?)))
             .find(|(segment, skipped)| *skipped < segment.size)
-            .ok_or(Error::Damaged(what))?;
-        self.source.read(
+            .ok_or_else(|| damaged(what))?;
+        read_table(
+            self.source,
             what,
             segment.offset + skipped,
             most.min(segment.size - skipped),
         )
     }
 
-    fn read(&mut self, what: &'static str, address: u64, size: u64) -> Result<Vec<u8>, Error> {
+    fn read(&self, what: &'static str, address: u64, size: u64) -> Result<Vec<u8>, Error> {
         if size == 0 {
             return Ok(Vec::new());
         }
@@ -157,7 +133,7 @@ impl<'a> Image<'a> {
         if bytes.len() as u64 == size {
             Ok(bytes)
         } else {
-            Err(Error::Damaged(what))
+            Err(damaged(what))
         }
     }
 }
@@ -174,12 +150,12 @@ impl NameBudget {
         let name = (usize::try_from(offset).ok())
             .and_then(|offset| table.get(offset..))
             .and_then(|rest| Some(&rest[..memchr::memchr(0, rest)?]))
-            .ok_or(Error::Damaged("string table"))?;
+            .ok_or_else(|| damaged("the string table"))?;
         let cost = (name.len() + size_of::<Symbol>()) as u64;
         self.0 = self
             .0
             .checked_sub(cost)
-            .ok_or(Error::TooLarge("list of names"))?;
+            .ok_or_else(|| too_large("its names"))?;
         Ok(String::from_utf8_lossy(name).into_owned())
     }
 }

@@ -2,4 +2,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod cli;
+mod install;
+mod ninja;
+mod packages;
 mod support;
+mod symbols;

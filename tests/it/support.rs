@@ -1,5 +1,8 @@
 //! A temporary tree to run `tl-lint` in, and assertions on what it said.
 
+pub(crate) mod archive;
+pub(crate) mod host;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;

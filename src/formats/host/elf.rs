@@ -12,29 +12,31 @@ use goblin::elf::symver::{VER_FLG_BASE, VERSYM_VERSION};
 use goblin::elf::{Elf, Header, ProgramHeader, SectionHeader, Sym, Symtab};
 use rustc_hash::FxHashMap;
 
-use super::{Error, HostLibrary, Image, NameBudget, Segment, Source, Symbol, integer};
+use super::{
+    Error, HostLibrary, Image, NameBudget, Segment, Source, Symbol, damaged, integer, read_table,
+};
 
 /// Room for the 32,767 versions that an index can name.
 const MAX_VERSION_BYTES: u64 = 2 << 20;
 
-pub(super) fn read(mut source: Source<'_>) -> Result<HostLibrary, Error> {
-    let head = source.read("header", 0, 64)?;
-    let damaged_header = |_| Error::Damaged("header");
+pub(super) fn read(source: Source<'_>) -> Result<HostLibrary, Error> {
+    let head = read_table(source, "the header", 0, 64)?;
+    let damaged_header = |_| damaged("the header");
     let header = Elf::parse_header(&head).map_err(damaged_header)?;
     let context = Ctx::new(
         header.container().map_err(damaged_header)?,
         header.endianness().map_err(damaged_header)?,
     );
 
-    let what = "program header table";
+    let what = "the program header table";
     let count = usize::from(header.e_phnum);
-    let table = source.read(
+    let table = read_table(
+        source,
         what,
         header.e_phoff,
         (count * ProgramHeader::size(context)) as u64,
     )?;
-    let programs =
-        ProgramHeader::parse(&table, 0, count, context).map_err(|_| Error::Damaged(what))?;
+    let programs = ProgramHeader::parse(&table, 0, count, context).map_err(|_| damaged(what))?;
     let dynamic = (programs.iter())
         .find(|program| program.p_type == PT_DYNAMIC && program.p_filesz > 0)
         .ok_or(Error::NotDynamic)?;
@@ -70,10 +72,12 @@ impl Tables<'_> {
     }
 
     fn read_tags(&mut self, dynamic: &ProgramHeader) -> Result<(), Error> {
-        let bytes =
-            self.image
-                .source
-                .read("dynamic section", dynamic.p_offset, dynamic.p_filesz)?;
+        let bytes = read_table(
+            self.image.source,
+            "the dynamic section",
+            dynamic.p_offset,
+            dynamic.p_filesz,
+        )?;
         let word = self.context.size();
         self.tags = (bytes.chunks_exact(2 * word))
             .map_while(|entry| {
@@ -99,12 +103,13 @@ impl Tables<'_> {
     }
 
     fn required(&self, tag: u64) -> Result<u64, Error> {
-        self.value(tag).ok_or(Error::Damaged("dynamic section"))
+        self.value(tag)
+            .ok_or_else(|| damaged("the dynamic section"))
     }
 
-    fn library(&mut self) -> Result<HostLibrary, Error> {
+    fn library(&self) -> Result<HostLibrary, Error> {
         let strings = self.image.read(
-            "string table",
+            "the string table",
             self.required(DT_STRTAB)?,
             self.required(DT_STRSZ)?,
         )?;
@@ -130,16 +135,16 @@ impl Tables<'_> {
             ..HostLibrary::default()
         };
 
-        let what = "symbol table";
+        let what = "the symbol table";
         let count = self.symbol_count()?;
         let size = count.saturating_mul(Sym::size(self.context.container) as u64);
         let table = self.image.read(what, self.required(DT_SYMTAB)?, size)?;
-        let symbols = Symtab::parse(&table, 0, count as usize, self.context)
-            .map_err(|_| Error::Damaged(what))?;
+        let symbols =
+            Symtab::parse(&table, 0, count as usize, self.context).map_err(|_| damaged(what))?;
         let version_indices = match self.value(DT_VERSYM) {
             Some(address) => self
                 .image
-                .read("symbol version table", address, 2 * count)?,
+                .read("the symbol version table", address, 2 * count)?,
             None => Vec::new(),
         };
         let version_names = self.version_names()?;
@@ -170,12 +175,12 @@ impl Tables<'_> {
     }
 
     /// The dynamic section does not state this number.
-    fn symbol_count(&mut self) -> Result<u64, Error> {
+    fn symbol_count(&self) -> Result<u64, Error> {
         if let Some(address) = self.value(DT_HASH) {
-            let head = self.image.read("hash table", address, 8)?;
+            let head = self.image.read("the hash table", address, 8)?;
             return self
                 .integer(&head, 4, 4)
-                .ok_or(Error::Damaged("hash table"));
+                .ok_or_else(|| damaged("the hash table"));
         }
         match self.count_in_section_header() {
             Some(count) => Ok(count),
@@ -183,14 +188,16 @@ impl Tables<'_> {
         }
     }
 
-    fn count_in_section_header(&mut self) -> Option<u64> {
+    fn count_in_section_header(&self) -> Option<u64> {
         let count = usize::from(self.header.e_shnum);
         let size = (count * SectionHeader::size(self.context)) as u64;
-        let table = self
-            .image
-            .source
-            .read("section header table", self.header.e_shoff, size)
-            .ok()?;
+        let table = read_table(
+            self.image.source,
+            "the section header table",
+            self.header.e_shoff,
+            size,
+        )
+        .ok()?;
         let sections = SectionHeader::parse_from(&table, 0, count, self.context).ok()?;
         let symbols = sections
             .iter()
@@ -199,9 +206,9 @@ impl Tables<'_> {
     }
 
     /// The last symbol ends the chain of the highest bucket.
-    fn count_in_gnu_hash(&mut self, address: u64) -> Result<u64, Error> {
+    fn count_in_gnu_hash(&self, address: u64) -> Result<u64, Error> {
         const LONGEST_CHAIN_BYTES: u64 = 1 << 20;
-        let what = "hash table";
+        let what = "the hash table";
         let head = self.image.read(what, address, 12)?;
         let [buckets, first, filter_words] =
             [0, 4, 8].map(|at| self.integer(&head, at, 4).unwrap_or(0));
@@ -219,12 +226,12 @@ impl Tables<'_> {
         let last = chain
             .chunks_exact(4)
             .position(|word| self.integer(word, 0, 4).is_some_and(|hash| hash & 1 == 1));
-        Ok(highest + last.ok_or(Error::Damaged(what))? as u64 + 1)
+        Ok(highest + last.ok_or_else(|| damaged(what))? as u64 + 1)
     }
 
     /// The string-table offset of the name of each version that the file defines, by index.
-    fn version_names(&mut self) -> Result<FxHashMap<u64, u64>, Error> {
-        let what = "version definition table";
+    fn version_names(&self) -> Result<FxHashMap<u64, u64>, Error> {
+        let what = "the version definition table";
         let mut names = FxHashMap::default();
         let Some(address) = self.value(DT_VERDEF) else {
             return Ok(names);
@@ -234,14 +241,14 @@ impl Tables<'_> {
         loop {
             let field = |offset, width| {
                 self.integer(entry, offset, width)
-                    .ok_or(Error::Damaged(what))
+                    .ok_or_else(|| damaged(what))
             };
             if field(2, 2)? & u64::from(VER_FLG_BASE) == 0 {
                 names.insert(field(4, 2)?, field(field(12, 4)? as usize, 4)?);
             }
             match field(16, 4)? {
                 0 => return Ok(names),
-                next => entry = entry.get(next as usize..).ok_or(Error::Damaged(what))?,
+                next => entry = entry.get(next as usize..).ok_or_else(|| damaged(what))?,
             }
         }
     }

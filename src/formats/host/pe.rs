@@ -1,6 +1,9 @@
 //! The export names of a PE file, and the DLLs that it imports from.
 
-use super::{Error, Format, HostLibrary, Image, NameBudget, Segment, Source, Symbol, integer};
+use super::{
+    Error, Format, HostLibrary, Image, NameBudget, Segment, Source, Symbol, damaged, integer,
+    read_table,
+};
 
 const SECTION_BYTES: u64 = 40;
 const IMPORT_BYTES: usize = 20;
@@ -10,21 +13,21 @@ const USUAL_NAME_BYTES: u64 = 4096;
 const MAX_NAME_BYTES: u64 = 1 << 20;
 
 fn field(bytes: &[u8], offset: usize, width: usize) -> Result<u64, Error> {
-    integer(bytes, offset, width, true).ok_or(Error::Damaged("header"))
+    integer(bytes, offset, width, true).ok_or_else(|| damaged("the header"))
 }
 
-pub(super) fn read(mut source: Source<'_>) -> Result<HostLibrary, Error> {
-    let signature_at = field(&source.read("header", 0, 64)?, 60, 4)?;
-    let coff = source.read("header", signature_at, 24)?;
+pub(super) fn read(source: Source<'_>) -> Result<HostLibrary, Error> {
+    let signature_at = field(&read_table(source, "the header", 0, 64)?, 60, 4)?;
+    let coff = read_table(source, "the header", signature_at, 24)?;
     if !coff.starts_with(b"PE\0\0") {
         return Err(Error::UnknownFormat);
     }
     let (section_count, optional_size) = (field(&coff, 6, 2)?, field(&coff, 20, 2)?);
-    let optional = source.read("header", signature_at + 24, optional_size)?;
+    let optional = read_table(source, "the header", signature_at + 24, optional_size)?;
     let directories_at = match field(&optional, 0, 2)? {
         0x10b => 96,
         0x20b => 112,
-        _ => return Err(Error::Damaged("header")),
+        _ => return Err(damaged("the header")),
     };
     let directory_count = field(&optional, directories_at - 4, 4)?;
     let directory = |index: usize| {
@@ -32,8 +35,9 @@ pub(super) fn read(mut source: Source<'_>) -> Result<HostLibrary, Error> {
         ((index as u64) < directory_count && address != 0).then_some(address)
     };
 
-    let sections = source.read(
-        "section table",
+    let sections = read_table(
+        source,
+        "the section table",
         signature_at + 24 + optional_size,
         section_count * SECTION_BYTES,
     )?;
@@ -74,17 +78,17 @@ impl Tables<'_> {
     fn name(&mut self, address: u64) -> Result<String, Error> {
         let mut bytes = self
             .image
-            .read_up_to("string table", address, USUAL_NAME_BYTES)?;
+            .read_up_to("the string table", address, USUAL_NAME_BYTES)?;
         if !bytes.contains(&0) {
             bytes = self
                 .image
-                .read_up_to("string table", address, MAX_NAME_BYTES)?;
+                .read_up_to("the string table", address, MAX_NAME_BYTES)?;
         }
         self.budget.take(&bytes, 0)
     }
 
     fn read_exports(&mut self, address: u64, library: &mut HostLibrary) -> Result<(), Error> {
-        let what = "export table";
+        let what = "the export table";
         let directory = self.image.read(what, address, 40)?;
         let (own_name, count, names) = (
             field(&directory, 12, 4)?,
@@ -93,7 +97,7 @@ impl Tables<'_> {
         );
         // Names reach their functions through 16-bit ordinals.
         if count > 1 << 16 {
-            return Err(Error::Damaged(what));
+            return Err(damaged(what));
         }
         if own_name != 0 {
             library.soname = Some(self.name(own_name)?);
@@ -111,7 +115,7 @@ impl Tables<'_> {
 
     fn imported_dlls(&mut self, address: u64) -> Result<Vec<String>, Error> {
         let table = self.image.read_up_to(
-            "import table",
+            "the import table",
             address,
             MAX_IMPORTED_DLLS * IMPORT_BYTES as u64,
         )?;
