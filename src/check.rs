@@ -2,6 +2,7 @@
 
 mod architectures;
 mod build_order;
+mod built;
 mod conclude;
 mod configs;
 mod context;
@@ -9,9 +10,11 @@ mod headers;
 mod inputs;
 mod install;
 mod locate;
+mod manifests;
 pub(crate) mod progress;
 mod symbols;
 mod tables;
+mod targets;
 
 pub(crate) use conclude::conclude;
 pub(crate) use context::Context;
@@ -26,6 +29,8 @@ pub(crate) fn everything(context: &Context<'_>) -> Report {
         configs::check,
         architectures::check,
         headers::check,
+        built::check,
+        manifests::check,
         symbols::check,
         install::check,
         build_order::check,

@@ -38,6 +38,10 @@ enum Command {
     Selftest(commands::selftest::Options),
     #[command(name = crate::exec::gpu::WORKER_COMMAND, hide = true)]
     GpuWorker,
+    /// List the files of a built library that --gpu-targets need
+    Files(commands::files::FilesOptions),
+    /// Show what a logic file, catalog, code object, host library or library folder holds
+    Inspect(commands::inspect::InspectOptions),
     /// List the rules
     Rules,
     /// Show what a rule checks, why, and how to mend its findings
@@ -89,6 +93,8 @@ fn dispatch(
         Some(Command::Schema(options)) => commands::schema::run(options, common),
         Some(Command::Selftest(options)) => commands::selftest::run(options, common),
         Some(Command::GpuWorker) => commands::gpu_worker::run(),
+        Some(Command::Files(options)) => commands::files::run(options, common),
+        Some(Command::Inspect(options)) => commands::inspect::run(options, common),
         Some(Command::Rules) => commands::rules::run(common),
         Some(Command::Explain { rule }) => commands::explain::run(rule, common),
     }

@@ -1,7 +1,9 @@
 //! One file for each command.
 
 pub(crate) mod explain;
+pub(crate) mod files;
 pub(crate) mod gpu_worker;
+pub(crate) mod inspect;
 pub(crate) mod lint;
 pub(crate) mod rules;
 pub(crate) mod schema;

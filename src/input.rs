@@ -1,10 +1,13 @@
 //! Finds and classifies files, and answers references between them. Nothing here judges.
 
 pub(crate) mod architecture_lists;
+mod build_targets;
 mod custom_kernels;
 pub(crate) mod git;
 pub(crate) mod inventory;
 pub(crate) mod kind;
+pub(crate) mod library;
+pub(crate) mod manifest;
 pub(crate) mod memo;
 pub(crate) mod packages;
 mod prefix;

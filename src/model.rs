@@ -10,6 +10,8 @@ pub(crate) mod data_type;
 pub(crate) mod dialect;
 pub(crate) mod export_list;
 pub(crate) mod layout;
+pub(crate) mod library;
+pub(crate) mod manifest;
 pub(crate) mod prefix;
 pub(crate) mod processor;
 pub(crate) mod product;

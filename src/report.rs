@@ -3,6 +3,7 @@
 mod concise;
 mod human;
 mod json;
+pub(crate) mod outline;
 pub(crate) mod printable;
 mod summary;
 

@@ -6,7 +6,10 @@ pub(crate) mod config;
 pub(crate) mod file;
 pub(crate) mod header;
 pub(crate) mod install;
+pub(crate) mod library;
+pub(crate) mod manifest;
 pub(crate) mod ninja;
+pub(crate) mod object;
 pub(crate) mod symbol;
 pub(crate) mod yaml;
 
@@ -21,7 +24,10 @@ pub(crate) fn all() -> Vec<&'static Rule> {
         file::RULES,
         header::RULES,
         install::RULES,
+        library::RULES,
+        manifest::RULES,
         ninja::RULES,
+        object::RULES,
         symbol::RULES,
         yaml::RULES,
     ];

@@ -84,3 +84,51 @@ pub fn architecture_lists(bytes: &[u8]) {
         cpp::read(header.as_ref(), &text, &mut lists);
     }
 }
+
+/// ELF images, their notes, plain and compressed bundles, and kpack archives.
+pub fn code_object(bytes: &[u8]) {
+    use crate::formats::{bundle::Hashes, source::Source};
+    use crate::model::code_object::{ObjectFile, load_image};
+    let _ = ObjectFile::parse(Source::memory(bytes), Hashes::Verify);
+    if let Ok(Some((image, object))) = load_image(Source::memory(bytes), "gfx942") {
+        for metadata in object
+            .kernels()
+            .iter()
+            .filter_map(|kernel| kernel.metadata.as_ref())
+        {
+            let _ = metadata.arguments(Source::memory(&image));
+        }
+    }
+}
+
+/// The device code of an ELF or PE host library.
+pub fn fat_binary(bytes: &[u8]) {
+    use crate::formats::{bundle::Hashes, source::Source};
+    use crate::model::code_object::{HostSections, ObjectFile};
+    if let Ok(sections) = HostSections::find(Source::memory(bytes)) {
+        let _ = ObjectFile::parse_host(sections, Hashes::Verify);
+    }
+}
+
+/// Every kind of catalog, as MessagePack or YAML, and the helper names of its solutions.
+pub fn catalog(bytes: &[u8]) {
+    use crate::model::catalog::{Catalog, ExtOps, Mapping};
+    let from_yaml = crate::formats::yaml::to_msgpack(bytes);
+    for bytes in std::iter::once(bytes).chain(from_yaml.as_deref()) {
+        let _ = (Mapping::parse(bytes), ExtOps::parse(bytes));
+        for solution in Catalog::parse(bytes)
+            .iter()
+            .flat_map(|catalog| &catalog.solutions)
+        {
+            let _ = crate::model::library::helpers::of(solution);
+        }
+    }
+}
+
+pub fn manifest(bytes: &[u8]) {
+    let manifest = crate::model::manifest::Manifest::parse(bytes);
+    let depth = manifest.common_depth();
+    for line in &manifest.lines {
+        let _ = (line.below(depth), line.in_library("library".as_ref()));
+    }
+}

@@ -36,6 +36,9 @@ pub(crate) fn run(options: &LintOptions, common: &Common) -> Result<Status, Fail
             workspace.roots.show(folder)
         )));
     }
+    if settings.manifest {
+        workspace.include_manifest_subjects();
+    }
     let mut scope = Scope {
         shard: common.shard,
         ..Scope::default()

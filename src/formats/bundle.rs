@@ -53,20 +53,23 @@ pub(crate) fn read(
     })
 }
 
-/// Visits bundles that lie back to back with zeros between them, as in `.hip_fatbin`.
+/// Visits bundles that lie back to back with zeros between them, as in `.hip_fatbin`. `visit`
+/// also gets the number of the bundle.
 ///
 /// Steps by declared sizes: a magic number may occur by chance inside compressed data.
 pub(crate) fn read_sequence(
     mut source: Source<'_>,
     hashes: Hashes,
-    visit: &mut Visitor<'_>,
+    mut visit: impl FnMut(usize, &str, Source<'_>) -> Result<(), ReadError>,
 ) -> Result<Vec<Bundle>, ReadError> {
     let mut bundles = Vec::new();
     while source.len() > 0 {
         let head = source.head(1 << 13)?;
         let step = match head.iter().position(|&byte| byte != 0) {
             Some(0) => {
-                let bundle = read(source, hashes, visit)?;
+                let bundle = read(source, hashes, &mut |id, image| {
+                    visit(bundles.len(), id, image)
+                })?;
                 bundles.push(bundle);
                 bundle.length
             }

@@ -5,6 +5,22 @@
 
 use super::source::ReadError;
 
+/// The deepest nesting that is followed.
+pub(crate) const MAX_DEPTH: usize = 128;
+
+/// Reads a small document into a struct.
+pub(crate) fn deserialize<'a, T: serde::Deserialize<'a>>(
+    bytes: &'a [u8],
+) -> std::result::Result<T, ReadError> {
+    // This finds a false length before anything is allocated for it.
+    Reader::new(bytes).skip()?;
+    let mut deserializer = rmp_serde::Deserializer::from_read_ref(bytes);
+    deserializer.set_max_depth(MAX_DEPTH);
+    T::deserialize(&mut deserializer).map_err(|error| {
+        ReadError::Malformed(format!("its MessagePack has the wrong shape ({error})"))
+    })
+}
+
 /// What [`Reader::peek`] tells of the next value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {

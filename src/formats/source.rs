@@ -34,6 +34,17 @@ impl ReadError {
         Self::Malformed(what.to_string())
     }
 
+    /// For a file that begins with `head` where it should begin as `due` does.
+    pub(crate) fn foreign(head: &[u8], due: &str) -> Self {
+        Self::Malformed(if head.starts_with(b"version https://git-lfs") {
+            format!("it is a Git LFS pointer, not {due}")
+        } else if head.iter().all(|&byte| byte == 0) {
+            format!("it begins with zeros, and is not {due}")
+        } else {
+            format!("it is not {due}")
+        })
+    }
+
     pub(crate) fn out_of_memory(size: u64) -> Self {
         Self::OverLimit(format!("there is no memory for its {size} bytes"))
     }

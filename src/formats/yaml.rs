@@ -12,8 +12,10 @@ mod reader;
 mod remarks;
 mod scalar;
 mod sink;
+mod transcode;
 mod tree;
 
 pub(crate) use remarks::{DuplicateKey, Error, ErrorKind, Remarks};
 pub(crate) use scalar::{Scalar, Typing};
+pub(crate) use transcode::to_msgpack;
 pub(crate) use tree::{Content, Node, Tree};

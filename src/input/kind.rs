@@ -6,6 +6,8 @@ use std::path::Path;
 use super::sniff::{self, Sniffed};
 use super::workspace::Workspace;
 use crate::formats::text;
+use crate::model::catalog::Catalog;
+use crate::model::code_object::ObjectFile;
 use crate::model::layout;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +36,9 @@ impl Workspace {
         let name = layout::file_name(path);
         if let Some(kind) = by_name(name) {
             return Ok(kind);
+        }
+        if named && (name.ends_with(".dat.zlib") || name.ends_with(".dat.zst")) {
+            return Ok(Kind::Catalog);
         }
         if has_extension(name, &["s", "S"]) {
             let is_custom = path.iter().any(|part| part == "CustomKernels")
@@ -120,7 +125,7 @@ pub(super) fn by_name(name: &str) -> Option<Kind> {
     });
     if is_catalog_name && has_extension(stem, &["dat", "yaml"]) {
         Some(Kind::Catalog)
-    } else if has_extension(name, &["co", "hsaco"]) {
+    } else if has_extension(name, &["co", "hsaco", "kpack"]) {
         Some(Kind::CodeObject)
     } else if has_extension(name, &["so", "dll"]) || is_versioned_library {
         Some(Kind::HostLibrary)
@@ -136,8 +141,9 @@ pub(super) fn by_name(name: &str) -> Option<Kind> {
 }
 
 fn by_magic(head: &[u8]) -> Option<Kind> {
-    const AMDGPU_MACHINE: [u8; 2] = 224_u16.to_le_bytes();
-    let is_device_elf = head.starts_with(b"\x7fELF") && head.get(18..20) == Some(&AMDGPU_MACHINE);
-    (is_device_elf || head.starts_with(b"CCOB") || head.starts_with(b"__CLANG_OFFLOAD_BUNDLE__"))
-        .then_some(Kind::CodeObject)
+    if ObjectFile::is_device_code(head) {
+        Some(Kind::CodeObject)
+    } else {
+        Catalog::begins(head).then_some(Kind::Catalog)
+    }
 }

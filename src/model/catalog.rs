@@ -1,13 +1,17 @@
 //! A catalog: a `.dat` file of solutions, and the tree that selects among them.
 
+mod ext_ops;
 mod hardware;
+mod mapping;
 mod solution;
 mod tree;
 
+pub(crate) use self::ext_ops::ExtOps;
 pub(crate) use self::hardware::Hardware;
+pub(crate) use self::mapping::Mapping;
 use self::solution::SolutionReader;
 pub(crate) use self::solution::{ProblemType, Solution};
-pub(crate) use self::tree::{Route, Tree};
+pub(crate) use self::tree::Tree;
 use crate::formats::msgpack::{Error, Reader};
 use crate::formats::source::ReadError;
 
@@ -22,6 +26,18 @@ pub(crate) struct Catalog {
 }
 
 impl Catalog {
+    /// Whether `head` begins a plain catalog, which has no magic number.
+    pub(crate) fn begins(head: &[u8]) -> bool {
+        let has = |key| {
+            Reader::new(head)
+                .field(key)
+                .is_ok_and(|value| value.is_some())
+        };
+        ["solutions", "solutions_index", "library"]
+            .into_iter()
+            .any(has)
+    }
+
     pub(crate) fn parse(bytes: &[u8]) -> Result<Self, ReadError> {
         let mut reader = Reader::new(bytes);
         let mut solution_reader = SolutionReader::default();

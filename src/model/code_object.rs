@@ -1,6 +1,8 @@
 //! A code object: one ELF image of kernels for one target.
 
 mod descriptor;
+mod file;
+mod limits;
 mod metadata;
 
 use std::borrow::Cow;
@@ -12,8 +14,12 @@ use goblin::elf::sym::{STT_OBJECT, Sym};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::descriptor::Descriptor;
+pub(crate) use self::file::{Container, HostSections, Image, ObjectFile, load_image, runs_on};
+pub(crate) use self::limits::Limits;
 use self::metadata::Notes;
 pub(crate) use self::metadata::{Argument, Metadata};
+use super::processor::Processor;
+use super::target::TargetId;
 use crate::formats::elf::{self, Elf};
 use crate::formats::source::{ReadError, Source};
 
@@ -53,6 +59,9 @@ struct CodeSection {
 }
 
 impl CodeObject {
+    /// The code-object versions whose kernels can be listed.
+    pub(crate) const VERSIONS: std::ops::RangeInclusive<u16> = 3..=6;
+
     pub(crate) fn parse(image: Source<'_>) -> Result<Self, ReadError> {
         if !elf::is_amdgpu(&image.head(20)?) {
             return Err(ReadError::malformed(
@@ -92,6 +101,42 @@ impl CodeObject {
         })
     }
 
+    /// The target that its flags state. `None` if the processor's number is not known.
+    pub(crate) fn target(&self) -> Option<TargetId> {
+        let processor = Processor::numbered(self.processor_number())?;
+        let (xnack, sramecc) = if self.version < 4 {
+            // One bit each, and no way to say "any".
+            let bit =
+                |mask: u32, is_supported: bool| is_supported.then_some(self.flags & mask != 0);
+            (
+                bit(0x100, processor.has_xnack),
+                bit(0x200, processor.has_sramecc),
+            )
+        } else {
+            // Two bits each: unsupported, any, off, on.
+            let setting = |shift: u32| {
+                [None, None, Some(false), Some(true)][(self.flags >> shift & 3) as usize]
+            };
+            (setting(8), setting(10))
+        };
+        Some(TargetId {
+            processor: processor.name.into(),
+            sramecc,
+            xnack,
+        })
+    }
+
+    /// Whether [`Self::kernels`] is all that it holds. Stripping may take the section table too.
+    pub(crate) fn is_readable(&self) -> bool {
+        self.is_linked
+            && Self::VERSIONS.contains(&self.version)
+            && (self.has_string_table || !self.kernels.is_empty())
+    }
+
+    pub(crate) fn processor_number(&self) -> u8 {
+        self.flags as u8
+    }
+
     pub(crate) fn kernels(&self) -> &[Kernel] {
         &self.kernels
     }
@@ -125,8 +170,10 @@ impl CodeObject {
     }
 }
 
-/// Each note section's offset and bytes.
-fn note_sections<'a>(elf: &Elf<'a>) -> Result<Vec<(u64, Cow<'a, [u8]>)>, ReadError> {
+/// A section's offset and bytes.
+type Section<'a> = (u64, Cow<'a, [u8]>);
+
+fn note_sections<'a>(elf: &Elf<'a>) -> Result<Vec<Section<'a>>, ReadError> {
     let mut end = 0;
     let mut sections: Vec<_> = elf.sections_of_type(SHT_NOTE).collect();
     sections.sort_by_key(|section| (section.sh_offset, section.sh_size));

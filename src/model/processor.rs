@@ -13,6 +13,10 @@ pub(crate) struct Processor {
 }
 
 impl Processor {
+    pub(crate) fn all() -> impl Iterator<Item = &'static Self> {
+        ALL.iter()
+    }
+
     pub(crate) fn named(name: &str) -> Option<&'static Self> {
         ALL.iter().find(|processor| processor.name == name)
     }

@@ -15,6 +15,8 @@ pub(crate) struct Solution {
     pub(crate) kernel: Box<str>,
     /// Whether TensileLite wrote it.
     pub(crate) is_lite: bool,
+    /// Whether it has the shape of late 2024, when no Mapping file was written yet.
+    pub(crate) predates_mapping: bool,
     /// Whether its kernel is compiled from HIP and not assembled.
     pub(crate) is_source: bool,
     /// Its number in the logic file that it came from.
@@ -126,6 +128,7 @@ impl<'a> SolutionReader<'a> {
         let incomplete = reader.invalid("a solution without `index` or `name`");
         let start = reader.position();
         let (mut index, mut name, mut kernel_name) = (None, None, None);
+        let (mut has_argument_support, mut has_task_predicate) = (false, false);
         let mut solution = Solution {
             global_split: 1,
             ..Solution::default()
@@ -147,12 +150,17 @@ impl<'a> SolutionReader<'a> {
                     solution.problem = self.problem.read(reader, ProblemType::read)?
                 }
                 b"sizeMapping" => solution.read_size_mapping(reader)?,
-                _ => reader.skip()?,
+                key => {
+                    has_argument_support |= key == b"internalArgsSupport";
+                    has_task_predicate |= key == b"taskPredicate";
+                    reader.skip()?;
+                }
             }
         }
         solution.index = index.ok_or(incomplete)?;
         solution.kernel = kernel_name.or(name).ok_or(incomplete)?.into();
         solution.is_lite = kernel_name.is_some();
+        solution.predates_mapping = has_argument_support && !has_task_predicate;
         solution.raw = start..reader.position();
         Ok(solution)
     }

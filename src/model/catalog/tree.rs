@@ -6,9 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::Hardware;
-use crate::formats::msgpack::{Error, Kind, Reader};
-
-const MAX_DEPTH: usize = 128;
+use crate::formats::msgpack::{Error, Kind, MAX_DEPTH, Reader};
 
 #[derive(Debug, Default)]
 pub(crate) struct Tree {
@@ -40,6 +38,12 @@ impl Route {
 }
 
 impl Tree {
+    /// The processors that its hardware rows ask for by name.
+    pub(crate) fn processors(&self) -> BTreeSet<&str> {
+        let rows = self.routes.iter().flat_map(|route| &route.hardware);
+        rows.flat_map(|hardware| hardware.processors()).collect()
+    }
+
     pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self, Error> {
         let mut tree = Self::default();
         tree.branch(reader, &Conditions::default(), 0)?;
@@ -174,9 +178,10 @@ impl Tree {
         match reader.peek()? {
             Kind::Map => self.node(reader, conditions, leaves, depth),
             Kind::Nil => reader.skip(),
-            _ => reader
-                .integer()
-                .map(|index| drop(leaves.indices.insert(index))),
+            _ => {
+                leaves.indices.insert(reader.integer()?);
+                Ok(())
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use crate::formats::msgpack::{Error, Reader};
+use crate::formats::msgpack::{self, Error, Reader};
 use crate::formats::source::{ReadError, Source};
 
 /// One entry of `amdhsa.kernels`. A count that is absent is 0.
@@ -53,8 +53,7 @@ impl Metadata {
         if start == end {
             return Ok(Vec::new());
         }
-        rmp_serde::from_slice(&image.read(start, end - start, "a kernel's arguments")?)
-            .map_err(ReadError::malformed)
+        msgpack::deserialize(&image.read(start, end - start, "a kernel's arguments")?)
     }
 }
 

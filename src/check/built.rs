@@ -1,0 +1,108 @@
+//! Built files: library folders, host libraries' device code, and catalogs and code objects that
+//! stand alone.
+
+mod hosts;
+mod library;
+mod loose;
+
+use std::path::Path;
+
+use super::Context;
+use super::context::Job;
+use crate::finding::Report;
+use crate::formats::budget;
+use crate::formats::bundle::Hashes;
+use crate::formats::source::ReadError;
+use crate::model::code_object::ObjectFile;
+use crate::model::library::{Contents, LibraryFile};
+use crate::rules::file::unreadable;
+use crate::rules::library::{catalog, presence};
+use crate::rules::object::{self, Setting};
+
+pub(super) fn check(context: &Context<'_>) -> Report {
+    let mut report = Report::default();
+    let mut libraries = Vec::new();
+    for path in context.workspace.find_libraries(context.inventory) {
+        match context.workspace.list_library(&path) {
+            Ok(library) => libraries.push(library),
+            Err(error) => report.add(unreadable::cannot_read(&path, error)),
+        }
+    }
+    loose::check(context, &libraries, &mut report);
+    let hosts = hosts::check(context, &libraries, &mut report);
+    let has_reported_absence = (report.occurrences.iter())
+        .any(|occurrence| occurrence.rule.id == presence::MISSING_LIBRARY.id);
+    let is_whole =
+        context.scope.change.is_none() && context.workspace.roots.packages.flaws.is_empty();
+    if context.settings.manifest && libraries.is_empty() && is_whole && !has_reported_absence {
+        let first = context.workspace.roots.list.first();
+        report
+            .occurrences
+            .extend(first.map(|root| presence::none_at_all(&root.path)));
+    }
+    for library in libraries {
+        library::check(context, library, &hosts, &mut report);
+    }
+    budget::release_idle();
+    report
+}
+
+impl Job for &LibraryFile {
+    fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn weight(&self) -> u64 {
+        self.size
+    }
+}
+
+fn hashes(context: &Context<'_>) -> Hashes {
+    if context.settings.manifest && context.wants(&object::damage::WRONG_HASH) {
+        Hashes::Verify
+    } else {
+        Hashes::Skip
+    }
+}
+
+/// Applies the rules that need no other file, and counts what the file holds.
+fn check_alone(
+    context: &Context<'_>,
+    file: &LibraryFile,
+    setting: &Setting<'_>,
+    report: &mut Report,
+) {
+    if !context.owns(&file.path) {
+        return;
+    }
+    report.files_checked += 1;
+    report.counts.catalogs += u64::from(!file.role.is_code());
+    match &file.contents {
+        Contents::Unreadable(ReadError::Io(_))
+            if context
+                .inventory
+                .unreadable
+                .iter()
+                .any(|(path, _)| *path == file.path) => {}
+        Contents::Unreadable(error) => {
+            let rule = if file.role.is_code() {
+                &object::damage::DAMAGED
+            } else {
+                &catalog::DAMAGED_CATALOG
+            };
+            object::damage::unreadable(rule, setting, error, report);
+        }
+        Contents::Catalog(contents) => {
+            report.counts.solutions += contents.solutions.len() as u64;
+            catalog::check(file, contents, report);
+        }
+        Contents::Code(code) => check_code(code, setting, report),
+        Contents::NotRead | Contents::Mapping(_) | Contents::ExtOps(_) | Contents::Opaque => {}
+    }
+}
+
+fn check_code(code: &ObjectFile, setting: &Setting<'_>, report: &mut Report) {
+    report.counts.code_objects += code.images.len() as u64;
+    report.counts.kernels += code.kernel_count() as u64;
+    object::check(code, setting, report);
+}

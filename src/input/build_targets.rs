@@ -1,0 +1,56 @@
+//! The targets that a build tree was configured for.
+
+use std::path::{Path, PathBuf};
+
+use super::workspace::Workspace;
+use crate::model::target::TargetId;
+use crate::settings::Targets;
+
+/// Today's name first. A cache may hold several, since each release defaults to the older one.
+const VARIABLES: [&str; 3] = ["GPU_TARGETS", "AMDGPU_TARGETS", "Tensile_ARCHITECTURE"];
+
+/// What a `CMakeCache.txt` says.
+#[derive(Clone, Debug)]
+pub(crate) struct Configured {
+    pub(crate) cache: PathBuf,
+    pub(crate) variable: &'static str,
+    /// Empty for `all`.
+    pub(crate) targets: Result<Vec<TargetId>, String>,
+}
+
+impl Workspace {
+    /// From the nearest cache at or above `folder`, if that names any targets.
+    pub(crate) fn configured_targets(&self, folder: &Path) -> Option<Configured> {
+        // What lies above a package that we unpacked has nothing to do with it.
+        let package = self
+            .roots
+            .containing(folder)
+            .filter(|root| root.is_temporary);
+        let cache = (folder.ancestors())
+            .take_while(|above| package.is_none_or(|package| above.starts_with(&package.path)))
+            .map(|above| above.join("CMakeCache.txt"))
+            .find(|cache| cache.is_file())?;
+        let text = self.read_source(&cache).ok()?.text;
+        let text = String::from_utf8_lossy(&text);
+        let (variable, list) = VARIABLES
+            .into_iter()
+            .find_map(|variable| Some((variable, cached_value(&text, variable)?)))?;
+        Some(Configured {
+            targets: Targets::parse_list(list),
+            cache,
+            variable,
+        })
+    }
+}
+
+/// The value in a line `NAME:TYPE=VALUE`, unless it is empty.
+fn cached_value<'a>(cache: &'a str, variable: &str) -> Option<&'a str> {
+    (cache.lines())
+        .find_map(|line| {
+            line.strip_prefix(variable)?
+                .strip_prefix(':')?
+                .split_once('=')
+        })
+        .map(|(_, value)| value.trim())
+        .filter(|value| !value.is_empty())
+}

@@ -1,0 +1,58 @@
+//! hipBLASLt's catalog of extension operations: softmax, layer norm and amax.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::formats::msgpack;
+use crate::formats::source::ReadError;
+
+/// By GPU, by operation, and by data type.
+#[derive(Debug, Deserialize)]
+pub(crate) struct ExtOps(BTreeMap<String, BTreeMap<String, BTreeMap<String, Vec<ExtOp>>>>);
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct ExtOp {
+    #[serde(rename = "func_name")]
+    pub(crate) kernel: String,
+    co_path: String,
+}
+
+impl ExtOps {
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, ReadError> {
+        msgpack::deserialize(bytes)
+    }
+
+    pub(crate) fn processors(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(|gpu| processor_of(gpu))
+    }
+
+    /// Each kernel for `processor`, after the name of its operation.
+    pub(crate) fn kernels<'s>(
+        &'s self,
+        processor: &str,
+    ) -> impl Iterator<Item = (&'s str, &'s ExtOp)> {
+        let gpus = self
+            .0
+            .iter()
+            .filter(move |(gpu, _)| processor_of(gpu) == processor);
+        gpus.flat_map(|(_, operations)| operations)
+            .flat_map(|(operation, types)| {
+                types
+                    .values()
+                    .flatten()
+                    .map(move |kernel| (operation.as_str(), kernel))
+            })
+    }
+}
+
+impl ExtOp {
+    /// Its code object, which lies beside the catalog wherever it was built.
+    pub(crate) fn file_name(&self) -> &str {
+        self.co_path.rsplit(['/', '\\']).next().unwrap_or_default()
+    }
+}
+
+fn processor_of(gpu: &str) -> &str {
+    gpu.split(':').next().unwrap_or(gpu)
+}

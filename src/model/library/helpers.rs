@@ -1,0 +1,318 @@
+//! The helper kernels that the host launches around a solution's own.
+//!
+//! Their names are stored nowhere: the host builds them from the solution at each launch.
+
+use crate::model::catalog::{ProblemType, Solution};
+use crate::model::code_object::CodeObject;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum HelperKind {
+    /// Scales C by beta before workgroups add their parts to it.
+    BetaOnly,
+    /// Sums the partial results, and converts them to the output type.
+    Conversion,
+    BiasReduction,
+    StreamKFlags,
+}
+
+impl HelperKind {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::BetaOnly => "beta-only",
+            Self::Conversion => "conversion",
+            Self::BiasReduction => "bias reduction",
+            Self::StreamKFlags => "stream-K flag",
+        }
+    }
+
+    /// A part that all names of this kind have, however a release spells the rest.
+    pub(crate) fn hallmark(self) -> Option<&'static str> {
+        match self {
+            Self::Conversion => Some("_PostGSU"),
+            Self::BiasReduction => Some("_Reduction"),
+            Self::BetaOnly | Self::StreamKFlags => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Helper {
+    pub(crate) kind: HelperKind,
+    pub(crate) name: String,
+    /// What follows `name` depends on things that the catalog does not record.
+    pub(crate) is_prefix: bool,
+}
+
+impl Helper {
+    pub(crate) fn is_in(&self, object: &CodeObject) -> bool {
+        match self.is_prefix {
+            true => object.kernels_starting_with(&self.name).next().is_some(),
+            false => object.kernel(&self.name).is_some(),
+        }
+    }
+}
+
+/// A data type, activation or operation for which the spelling is not known.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct UnknownSpelling(pub(crate) String);
+
+type Result<T> = std::result::Result<T, UnknownSpelling>;
+
+/// Solutions with the same key launch the same helpers.
+pub(crate) fn launch_key(solution: &Solution) -> impl Eq + std::hash::Hash + use<> {
+    let split = (
+        solution.global_split,
+        solution.global_split_unroll,
+        solution.accumulation,
+    );
+    let kind = (
+        solution.is_lite,
+        solution.is_stream_k,
+        solution.is_stream_k_atomic,
+    );
+    (std::sync::Arc::as_ptr(&solution.problem), split, kind)
+}
+
+/// The helpers that `solution` launches with its own settings.
+pub(crate) fn of(solution: &Solution) -> Result<Vec<Helper>> {
+    if solution.is_lite {
+        lite(solution)
+    } else {
+        classic(solution)
+    }
+}
+
+fn classic(solution: &Solution) -> Result<Vec<Helper>> {
+    let problem = &*solution.problem;
+    let start = || {
+        Ok(format!(
+            "C{}_{}{}",
+            indices(problem)?,
+            letter(&problem.types[3])?,
+            batch(problem)
+        ))
+    };
+    let mut helpers = Vec::new();
+    if solution.is_stream_k && solution.is_stream_k_atomic
+        || solution.global_split > 1 && solution.accumulation < 2
+    {
+        let accumulates = if solution.accumulation == 0 {
+            ""
+        } else {
+            "_GA"
+        };
+        helpers.push(exact(HelperKind::BetaOnly, start()? + accumulates));
+    }
+    if solution.accumulation != 0 && !solution.is_stream_k {
+        helpers.push(prefix(HelperKind::Conversion, start()? + "_PostGSU"));
+    }
+    if solution.is_stream_k && !solution.is_stream_k_atomic {
+        helpers.push(prefix(HelperKind::StreamKFlags, "WSFlags".into()));
+    }
+    Ok(helpers)
+}
+
+fn lite(solution: &Solution) -> Result<Vec<Helper>> {
+    let problem = &*solution.problem;
+    // A split that is chosen at run time may be any; 2 is the least that needs helpers.
+    let split = if solution.global_split == -1 {
+        2
+    } else {
+        solution.global_split.max(1).unsigned_abs()
+    };
+    let mut helpers = Vec::new();
+    if split > 1 && solution.accumulation < 2 {
+        helpers.extend(
+            lite_beta_only(problem, solution.accumulation)?
+                .into_iter()
+                .map(|name| exact(HelperKind::BetaOnly, name)),
+        );
+    }
+    if split > 1 && matches!(solution.accumulation, 1 | 2) {
+        let unroll = if solution.accumulation == 1 {
+            1
+        } else {
+            split.next_power_of_two()
+        };
+        let unroll = unroll.min(solution.global_split_unroll);
+        let widths: &[u8] = if problem.types[0] == "Double" {
+            &[1, 2]
+        } else {
+            &[1, 2, 4]
+        };
+        for start in lite_conversions(problem)? {
+            let names = widths
+                .iter()
+                .map(|width| format!("{start}_PostGSU{unroll}_VW{width}"));
+            helpers.extend(names.map(|name| exact(HelperKind::Conversion, name)));
+        }
+    }
+    if problem.bias != 0 && problem.is_gradient && problem.bias_sources.contains(&SOURCE_D) {
+        for bias in &problem.bias_types {
+            let start = format!(
+                "D{}_{}{}",
+                indices(problem)?,
+                letter(bias)?,
+                letter(&problem.compute_type)?
+            );
+            let names = ["MT256x1_VW1", "MT8x32_VW1", "MT32x32_VW4"]
+                .map(|tile| format!("{start}_{tile}_Reduction"));
+            helpers.extend(names.map(|name| exact(HelperKind::BiasReduction, name)));
+        }
+    }
+    Ok(helpers)
+}
+
+const SOURCE_D: u8 = 3;
+
+fn lite_beta_only(problem: &ProblemType, accumulation: u8) -> Result<Vec<String>> {
+    let start = format!(
+        "C{}_{}{}",
+        indices(problem)?,
+        letter(&problem.types[3])?,
+        batch(problem)
+    );
+    if accumulation != 0 {
+        return Ok(vec![start + "_GA"]);
+    }
+    let bias = if problem.is_gradient { 0 } else { problem.bias };
+    let factor = factor_dimension(bias | problem.alpha_vector);
+    if bias == 0 {
+        return Ok(vec![start + factor]);
+    }
+    (problem.bias_types.iter())
+        .map(|bias| Ok(format!("{start}_Bias{}{factor}", letter(bias)?)))
+        .collect()
+}
+
+/// The names up to `_PostGSU`, one for each type of bias.
+fn lite_conversions(problem: &ProblemType) -> Result<Vec<String>> {
+    let workspace = match problem.types[0].as_str() {
+        "Int8" | "Int32" => "I",
+        "Double" => "D",
+        complex if complex.starts_with("Complex") => return Err(UnknownSpelling(complex.into())),
+        _ => "S",
+    };
+    let start = format!(
+        "C{}_{workspace}{}{}",
+        indices(problem)?,
+        letter(&problem.types[3])?,
+        batch(problem)
+    );
+    let mut end = String::from(factor_dimension(
+        if problem.is_gradient { 0 } else { problem.bias }.max(problem.alpha_vector),
+    ));
+    if problem.writes_e {
+        end += if problem.is_gradient { "_Grad" } else { "_Aux" };
+        end += letter(&problem.e_type)?;
+    }
+    if !matches!(problem.activation.as_str(), "" | "None") {
+        end += match problem.activation.as_str() {
+            "All" => "_A",
+            "Hipblaslt_all" => "_HA",
+            other => return Err(UnknownSpelling(other.into())),
+        };
+        end += letter(&problem.activation_type)?;
+        end += if problem.activation_is_unguarded {
+            "ng"
+        } else {
+            ""
+        };
+    }
+    end += match problem.scale_ab.as_str() {
+        "" => "",
+        "Scalar" => "_ScaleAB",
+        "Vector" => "_ScaleABVec",
+        other => return Err(UnknownSpelling(other.into())),
+    };
+    end += if problem.scales_cd { "_ScaleCD" } else { "" };
+    end += if problem.alpha_vector == 0 {
+        ""
+    } else {
+        "_ScaleAlphaVec"
+    };
+    Ok(bias_parts(problem)?
+        .iter()
+        .map(|bias| format!("{start}{bias}{end}"))
+        .collect())
+}
+
+fn bias_parts(problem: &ProblemType) -> Result<Vec<String>> {
+    if problem.bias == 0 {
+        return Ok(vec![String::new()]);
+    }
+    if !problem.is_gradient {
+        return (problem.bias_types.iter())
+            .map(|bias| Ok(format!("_Bias{}", letter(bias)?)))
+            .collect();
+    }
+    let sources: String = (problem.bias_sources.iter())
+        .filter_map(|&source| "ABCDE".chars().nth(source.into()))
+        .collect();
+    let types = match problem.bias_sources[..] {
+        [SOURCE_D] => std::slice::from_ref(&problem.compute_type),
+        _ => &problem.bias_types,
+    };
+    types
+        .iter()
+        .map(|bias| Ok(format!("_DBias{}_BiasSrc{sources}", letter(bias)?)))
+        .collect()
+}
+
+/// The output's indices: `ijk` in `Contraction_l_Alik_Bljk_Cijk_Dijk`.
+fn indices(problem: &ProblemType) -> Result<&str> {
+    let operation = &problem.operation;
+    operation
+        .rsplit_once("_D")
+        .map(|(_, indices)| indices)
+        .ok_or_else(|| UnknownSpelling(operation.clone()))
+}
+
+fn batch(problem: &ProblemType) -> &'static str {
+    match (problem.is_grouped, problem.uses_pointer_arrays) {
+        (true, _) => "_GG",
+        (false, true) => "_GB",
+        (false, false) => "",
+    }
+}
+
+fn factor_dimension(dimensions: u8) -> &'static str {
+    match dimensions {
+        2 => "_FDN",
+        3 => "_FDMN",
+        _ => "",
+    }
+}
+
+/// Only the letters that shipped libraries bear out.
+fn letter(data_type: &str) -> Result<&'static str> {
+    Ok(match data_type {
+        "Float" => "S",
+        "Double" => "D",
+        "Half" => "H",
+        "BFloat16" => "B",
+        "Int32" => "I",
+        "Int8" => "I8",
+        "Float8" => "F8",
+        "BFloat8" => "B8",
+        "ComplexFloat" => "C",
+        "ComplexDouble" => "Z",
+        other => return Err(UnknownSpelling(other.into())),
+    })
+}
+
+fn exact(kind: HelperKind, name: String) -> Helper {
+    Helper {
+        kind,
+        name,
+        is_prefix: false,
+    }
+}
+
+fn prefix(kind: HelperKind, name: String) -> Helper {
+    Helper {
+        kind,
+        name,
+        is_prefix: true,
+    }
+}

@@ -1,0 +1,90 @@
+//! Lists of the files that a build made or installed: one path of the build machine on each line.
+
+use std::path::{Path, PathBuf};
+
+use crate::formats::span::Span;
+
+#[derive(Debug)]
+pub(crate) struct Manifest {
+    pub(crate) lines: Vec<Line>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Line {
+    /// With `/` between its parts, whichever system wrote it.
+    pub(crate) path: String,
+    pub(crate) span: Span,
+}
+
+impl Manifest {
+    pub(crate) fn parse(text: &[u8]) -> Self {
+        let mut start = 0;
+        let mut lines = Vec::new();
+        for line in text.split(|&byte| byte == b'\n') {
+            let path = line.trim_ascii();
+            if !path.is_empty() {
+                let first = start + line.len() - line.trim_ascii_start().len();
+                let written = String::from_utf8_lossy(path).replace('\\', "/");
+                lines.push(Line {
+                    path: written,
+                    span: Span::new(first, first + path.len()),
+                });
+            }
+            start += line.len() + 1;
+        }
+        Self { lines }
+    }
+
+    /// How many leading folders all lines have in common.
+    pub(crate) fn common_depth(&self) -> usize {
+        let Some(first) = self.lines.first() else {
+            return 0;
+        };
+        let shared = |line: &Line| {
+            let folders = line
+                .parts()
+                .zip(first.parts())
+                .take_while(|(a, b)| a == b)
+                .count();
+            folders.min(line.parts().count().saturating_sub(1))
+        };
+        self.lines.iter().map(shared).min().unwrap_or_default()
+    }
+}
+
+impl Line {
+    /// The names on the way to the file. None of them leads upward or to another drive.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &str> {
+        let mut parts = Vec::new();
+        for (position, part) in self.path.split('/').enumerate() {
+            match part {
+                "" | "." => {}
+                ".." => drop(parts.pop()),
+                drive if position == 0 && drive.ends_with(':') => {}
+                name => parts.push(name),
+            }
+        }
+        parts.into_iter()
+    }
+
+    /// The path below its first `depth` folders.
+    pub(crate) fn below(&self, depth: usize) -> PathBuf {
+        self.parts().skip(depth).collect()
+    }
+
+    /// Where the file lies in a library `folder`, which has moved since the line was written.
+    pub(crate) fn in_library(&self, folder: &Path) -> PathBuf {
+        let parts: Vec<_> = self.parts().collect();
+        let kept = match parts[..] {
+            // A GPU's subfolder is kept, unless the manifest lies in it.
+            [.., gpu, _]
+                if gpu.parse::<super::target::TargetId>().is_ok() && !folder.ends_with(gpu) =>
+            {
+                let is_in_library = parts.len() == 2 || parts[parts.len() - 3] == "library";
+                1 + usize::from(is_in_library)
+            }
+            _ => 1,
+        };
+        folder.join(self.below(parts.len().saturating_sub(kept)))
+    }
+}

@@ -1,0 +1,156 @@
+//! Code objects that no GPU can load.
+
+use super::Setting;
+use crate::finding::{Report, Rule, declare_rule};
+use crate::formats::source::ReadError;
+use crate::model::code_object::{CodeObject, ObjectFile};
+use crate::rules::file::unreadable::{OVER_LIMIT, UNREADABLE};
+
+declare_rule! {
+    /// ## What it does
+    /// Reports a code object that is empty, cut short or malformed. It reads plain ELF files,
+    /// offload bundles, compressed bundles, kpack archives and the `.hip_fatbin` section of a host
+    /// library, and decompresses each payload to its end.
+    ///
+    /// ## Why it matters
+    /// The runtime ignores the load error, and fails later with "device kernel image is invalid"
+    /// or with a kernel that it cannot find.
+    ///
+    /// ## How to fix
+    /// Take the file from the build again. If it is sound there, look at the steps that copy,
+    /// strip or compress it.
+    DAMAGED = "object/damaged", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Reports a code object that has lost its `.strtab` section.
+    ///
+    /// ## Why it matters
+    /// The ROCm loader needs that table, and stops at start-up with a complaint about a null
+    /// string table. Packaging tools strip every ELF file unless they are told otherwise.
+    ///
+    /// ## How to fix
+    /// Exclude `*.co` and `*.hsaco` from stripping, for example with `dh_strip -X.hsaco -X.co`.
+    STRIPPED = "object/stripped", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Reports a device ELF file that was never linked, is not for the HSA runtime, or has the
+    /// obsolete code-object version 2.
+    ///
+    /// ## Why it matters
+    /// The runtime loads only linked shared objects of version 3 or later.
+    ///
+    /// ## How to fix
+    /// Ship the linker's output and not the assembler's, and build with a current toolchain.
+    NOT_LOADABLE = "object/not-loadable", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Under `--manifest`, compares each compressed bundle with the MD5 hash in its header. A
+    /// plain run lists the hashes as not checked, since they cost more than all else together.
+    ///
+    /// ## Why it matters
+    /// A changed byte often still decompresses, and neither the runtime nor
+    /// `clang-offload-bundler` objects. The kernel then runs the wrong instructions.
+    ///
+    /// ## How to fix
+    /// Take the file from the build again.
+    WRONG_HASH = "object/wrong-hash", Error
+}
+
+const TAKE_AGAIN: &str = "take the file from the build again; if it is sound there, look at the steps that copy, strip or compress it";
+
+/// Reports a built file that could not be read. `damaged` is the rule for its kind of file.
+pub(crate) fn unreadable(
+    damaged: &'static Rule,
+    setting: &Setting<'_>,
+    error: &ReadError,
+    report: &mut Report,
+) {
+    let rule = match error {
+        ReadError::Unknown(_) => {
+            return report.skip(
+                damaged.id,
+                setting.path,
+                "a built file",
+                format!("it {error}"),
+            );
+        }
+        ReadError::Io(_) => &UNREADABLE,
+        ReadError::OverLimit(_) => &OVER_LIMIT,
+        ReadError::Empty | ReadError::CutShort { .. } | ReadError::Malformed(_) => damaged,
+    };
+    report.add(
+        rule.in_file(setting.path, setting.fails(error))
+            .help(TAKE_AGAIN),
+    );
+}
+
+pub(super) fn check(file: &ObjectFile, setting: &Setting<'_>, report: &mut Report) {
+    let path = setting.path;
+    for compression in file
+        .bundles()
+        .iter()
+        .filter_map(|bundle| bundle.compression)
+    {
+        match compression.hash_matches {
+            Some(true) => {}
+            Some(false) => {
+                let message = setting.fails("does not match the hash in its header, so it has changed since it was compressed");
+                report.add(
+                    WRONG_HASH
+                        .in_file(path, message)
+                        .cause("hash")
+                        .help(TAKE_AGAIN),
+                );
+            }
+            None => report.skip(
+                WRONG_HASH.id,
+                path,
+                "the hashes of compressed bundles",
+                "only --manifest verifies them",
+            ),
+        }
+    }
+    for image in &file.images {
+        let object = &image.object;
+        let (rule, what, help) = if !object.is_linked {
+            (
+                &NOT_LOADABLE,
+                "is not a linked shared object for the HSA runtime",
+                "ship the linker's output, not the assembler's",
+            )
+        } else if object.version < *CodeObject::VERSIONS.start() {
+            (
+                &NOT_LOADABLE,
+                "has the obsolete code-object version 2, which is unsupported",
+                "build it with a current toolchain",
+            )
+        } else if object.version > *CodeObject::VERSIONS.end() {
+            let why = format!(
+                "code-object version {} is newer than this version of tl-lint",
+                object.version
+            );
+            report.skip(NOT_LOADABLE.id, path, "a code object's kernels", why);
+            continue;
+        } else if !object.has_string_table {
+            (
+                &STRIPPED,
+                "was stripped of its string table, `.strtab`",
+                "keep `*.co` and `*.hsaco` out of the packaging step that runs `strip`",
+            )
+        } else {
+            continue;
+        };
+        report.add(
+            rule.in_file(path, setting.fails(what))
+                .subject(image.describe_target())
+                .cause(what)
+                .help(help),
+        );
+    }
+}
