@@ -1,6 +1,7 @@
 //! Bytes to values with positions. Nothing here knows Tensile or a rule.
 
 pub(crate) mod archive;
+pub(crate) mod assembly;
 pub(crate) mod budget;
 pub(crate) mod bundle;
 pub(crate) mod cmake;

@@ -105,6 +105,22 @@ pub(crate) fn is_experimental(folder_name: &str) -> bool {
     folder_name.eq_ignore_ascii_case("experimental")
 }
 
+/// The names of the folders between a file and its set, nearest first.
+pub(crate) fn folders(path: &Path) -> impl Iterator<Item = &str> {
+    let set = set_of(path);
+    path.ancestors()
+        .skip(1)
+        .take_while(move |&folder| folder != set)
+        .map(file_name)
+}
+
+/// The nearest folder that sets some chips of an architecture apart: `gfx950_id75a3`, `gfx1250v0`.
+pub(crate) fn chip_variant(path: &Path) -> Option<&str> {
+    folders(path).find(|&name| {
+        cu_count(name).is_none() && isa(name).is_some_and(|isa| isa.to_string() != name)
+    })
+}
+
 /// The library type that a folder of this name holds.
 pub(crate) fn library_type(folder_name: &str) -> Option<&'static str> {
     let name = TYPE_FOLDERS

@@ -1,0 +1,127 @@
+//! Finds directives, labels and the embedded YAML in AMDGPU assembly, without reading the code.
+
+use memchr::memmem;
+
+use super::span::Span;
+
+pub(crate) struct Assembly<'a> {
+    text: &'a [u8],
+}
+
+impl<'a> Assembly<'a> {
+    pub(crate) fn new(text: &'a [u8]) -> Self {
+        Self { text }
+    }
+
+    /// The first operand, without quotes, of each line that starts with `directive`.
+    pub(crate) fn operands(&self, directive: &'a str) -> impl Iterator<Item = (&'a str, Span)> {
+        self.statements(directive).filter_map(move |at| {
+            let after = &self.text[at + directive.len()..];
+            let gap = after
+                .iter()
+                .take_while(|byte| b" \t\"".contains(byte))
+                .count();
+            let length = after[gap..]
+                .iter()
+                .take_while(|byte| byte.is_ascii_graphic() && !b"\",;/".contains(byte))
+                .count();
+            let start = at + directive.len() + gap;
+            let operand = std::str::from_utf8(&after[gap..gap + length])
+                .ok()
+                .filter(|_| gap > 0 && length > 0)?;
+            Some((operand, Span::new(start, start + length)))
+        })
+    }
+
+    pub(crate) fn has_label(&self, name: &str) -> bool {
+        self.statements(name).any(|at| {
+            self.text[at + name.len()..]
+                .trim_ascii_start()
+                .starts_with(b":")
+        })
+    }
+
+    /// What stands between a line that is exactly `---` and the next that is exactly `...`.
+    pub(crate) fn yaml_block(&self) -> Option<Span> {
+        let (_, start) = self.exact_line(b"---", 0)?;
+        Some(Span::new(
+            start,
+            self.exact_line(b"...", start)
+                .map_or(self.text.len(), |(at, _)| at),
+        ))
+    }
+
+    /// Where the line starts, and where the next one does.
+    fn exact_line(&self, content: &[u8], from: usize) -> Option<(usize, usize)> {
+        memmem::find_iter(&self.text[from..], content)
+            .map(|at| at + from)
+            .filter(|&at| at == 0 || self.text[at - 1] == b'\n')
+            .find_map(|at| {
+                let end = at + content.len();
+                match self.text[end..] {
+                    [] => Some((at, end)),
+                    [b'\n', ..] => Some((at, end + 1)),
+                    [b'\r', b'\n', ..] => Some((at, end + 2)),
+                    _ => None,
+                }
+            })
+    }
+
+    /// Where `word` stands first on its line, outside a block comment.
+    fn statements(&self, word: &str) -> impl Iterator<Item = usize> {
+        let (mut searched, mut in_comment) = (0, false);
+        memmem::find_iter(self.text, word.as_bytes()).filter(move |&at| {
+            let starts_line = self.text[..at]
+                .iter()
+                .rev()
+                .find(|byte| !b" \t".contains(byte))
+                .is_none_or(|&byte| byte == b'\n');
+            if starts_line {
+                let passed = &self.text[std::mem::replace(&mut searched, at)..at];
+                let closed = memmem::rfind(passed, b"*/");
+                let tail = &passed[closed.map_or(0, |close| close + 2)..];
+                in_comment = (in_comment && closed.is_none()) || opens_comment(tail);
+            }
+            starts_line && !in_comment
+        })
+    }
+}
+
+/// Whether `text`, which closes no block comment, opens one outside a line comment.
+fn opens_comment(text: &[u8]) -> bool {
+    memmem::find(text, b"/*").is_some()
+        && text.split(|&byte| byte == b'\n').any(|line| {
+            memmem::find(line, b"/*").is_some_and(|at| {
+                memmem::find(&line[..=at], b"//").is_none()
+                    && !line[..at].iter().any(|byte| b";#".contains(byte))
+            })
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn comments_hide_directives() {
+        let text = b"// .globl a /*\n/*\n.globl b\n*/\n  .globl \"c\" // why\n.globl_not d\n.globl e,f\r\nc :\n";
+        let assembly = Assembly::new(text);
+        assert_eq!(
+            assembly
+                .operands(".globl")
+                .map(|(name, _)| name)
+                .collect::<Vec<_>>(),
+            ["c", "e"]
+        );
+        assert!(assembly.has_label("c") && !assembly.has_label("e"));
+    }
+
+    #[test]
+    fn only_exact_lines_bound_the_yaml() {
+        let text = b"// ---\n--- \n---\r\na: ...\n...\nrest";
+        assert_eq!(
+            &text[Assembly::new(text).yaml_block().unwrap().range()],
+            b"a: ...\n"
+        );
+    }
+}

@@ -1,0 +1,102 @@
+//! A hand-written kernel: its assembly's names and target, and its embedded `custom.config`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::tables::Value;
+use crate::formats::assembly::Assembly;
+use crate::formats::span::Span;
+use crate::formats::yaml::{self, Node, Tree, Typing};
+
+pub(crate) struct CustomKernel {
+    pub(crate) path: PathBuf,
+    /// The operand of `.amdgcn_target`, without the triple.
+    pub(crate) target: Option<(String, Span)>,
+    /// `None` if it has no embedded YAML.
+    pub(crate) metadata: Option<Result<Tree, yaml::Error>>,
+    /// The entries of `custom.config`, which override those of a solution.
+    pub(crate) parameters: BTreeMap<String, Value>,
+}
+
+impl CustomKernel {
+    pub(crate) fn parse(path: &Path, text: &[u8]) -> Self {
+        let assembly = Assembly::new(text);
+        let target = assembly
+            .operands(".amdgcn_target")
+            .next()
+            .map(|(operand, span)| {
+                (
+                    operand
+                        .split_once("--")
+                        .map_or(operand, |(_, id)| id)
+                        .to_owned(),
+                    span,
+                )
+            });
+        let metadata = assembly.yaml_block().map(|block| {
+            // Blanks in place of what precedes the block keep the spans true.
+            let mut padded = vec![b' '; block.start as usize - 1];
+            padded.push(b'\n');
+            padded.extend_from_slice(&text[block.range()]);
+            Tree::parse(&padded)
+        });
+        let mut kernel = Self {
+            path: path.to_owned(),
+            target,
+            metadata,
+            parameters: BTreeMap::new(),
+        };
+        let entries = kernel.config().and_then(Node::entries).unwrap_or_default();
+        kernel.parameters = entries
+            .iter()
+            .filter_map(|(key, value)| {
+                Some((
+                    key.text()?.to_owned(),
+                    Value::from_yaml(value, Typing::Yaml11),
+                ))
+            })
+            .collect();
+        kernel
+    }
+
+    /// The name that solutions know it by.
+    pub(crate) fn name(&self) -> &str {
+        self.path
+            .file_stem()
+            .and_then(|stem| stem.to_str())
+            .unwrap_or_default()
+    }
+
+    /// The processor of its `.amdgcn_target`.
+    pub(crate) fn processor(&self) -> Option<&str> {
+        self.target.as_ref()?.0.split(':').next()
+    }
+
+    pub(crate) fn config(&self) -> Option<&Node> {
+        self.root()?.get("custom.config")
+    }
+
+    /// Its entry in `amdhsa.kernels`.
+    pub(crate) fn description(&self) -> Option<&Node> {
+        let kernels = self.root()?.get("amdhsa.kernels")?.items()?;
+        kernels
+            .iter()
+            .find(|kernel| kernel.get(".name").and_then(Node::text) == Some(self.name()))
+            .or(kernels.first())
+    }
+
+    pub(crate) fn arguments(&self) -> &[Node] {
+        self.description()
+            .and_then(|kernel| kernel.get(".args")?.items())
+            .unwrap_or_default()
+    }
+
+    /// Whether it was brought in from another project, whose conventions it may keep.
+    pub(crate) fn is_external(&self) -> bool {
+        self.parameters.contains_key("Source")
+    }
+
+    fn root(&self) -> Option<&Node> {
+        self.metadata.as_ref()?.as_ref().ok()?.root.as_ref()
+    }
+}

@@ -1,0 +1,130 @@
+//! A logic file: one problem type, its solutions, and a table from problem size to solution.
+
+mod header;
+mod key;
+mod parts;
+mod problem_type;
+mod reader;
+mod solution;
+mod standard;
+mod summary;
+mod table;
+
+use std::sync::Arc;
+
+pub(crate) use header::{Header, Located};
+pub(crate) use key::Key;
+pub(crate) use parts::{Flaw, Form};
+pub(crate) use problem_type::ProblemType;
+pub(crate) use reader::{LogicReader, Parsed};
+pub(crate) use solution::{Field, Fields, Solution};
+pub(crate) use standard::Standard;
+pub(crate) use summary::{Summary, parse_uid};
+pub(crate) use table::{Lookup, Size, Table};
+
+use crate::formats::span::Span;
+use crate::formats::yaml::interned::Body;
+use parts::{Part, Parts};
+
+pub(crate) struct Logic<'a> {
+    pub(crate) parsed: &'a Parsed<'a>,
+    pub(crate) standard: &'a Standard,
+    pub(crate) form: Form,
+    pub(crate) header: Header,
+    pub(crate) problem_type: Arc<ProblemType>,
+    /// The ProblemType as it is written.
+    pub(crate) problem_fields: Fields<'a>,
+    pub(crate) default_solution: Option<Fields<'a>>,
+    pub(crate) solutions: Vec<Solution<'a>>,
+    pub(crate) solutions_span: Span,
+    pub(crate) table: Table<'a>,
+    /// Faults of shape that leave the rest readable.
+    pub(crate) flaws: Vec<Flaw>,
+}
+
+impl<'a> Logic<'a> {
+    /// Fails if the file's shape leaves nothing to judge.
+    pub(crate) fn new(parsed: &'a Parsed<'a>, standard: &'a Standard) -> Result<Self, Flaw> {
+        let parts = Parts::new(parsed, standard.dialect)?;
+        parts.check_length()?;
+        let mut flaws = Vec::new();
+        let header = Header::new(&parts, &mut flaws)?;
+        let problem_fields = parts.mapping(Part::ProblemType)?;
+        let default_solution = match parts
+            .get(Part::DefaultSolution)
+            .filter(|section| !parts.is_null(section))
+        {
+            Some(_) => Some(parts.mapping(Part::DefaultSolution)?),
+            None => None,
+        };
+
+        let section = parts.require(Part::Solutions)?;
+        let Body::List(list) = &section.body else {
+            return Err(Flaw::at(
+                section.span,
+                "Solutions",
+                "the solutions are not a list",
+            ));
+        };
+        let stray = list
+            .others
+            .first()
+            .map(|&(_, span)| span)
+            .or_else(|| list.rows.iter().next().map(|row| row.span));
+        if let Some(span) = stray {
+            return Err(Flaw::at(
+                span,
+                "Solutions",
+                "this item of the solution list is not a mapping",
+            ));
+        }
+        let blank = Solution::blank(standard, default_solution, problem_fields);
+        let solutions = list
+            .records
+            .iter()
+            .enumerate()
+            .map(|(position, record)| blank.filled(position, parts.fields(record)))
+            .collect();
+
+        let problem_type = parsed.problem_type(problem_fields, standard);
+        let table = Table::new(&parts, &header, problem_type.index_count(), &mut flaws);
+        Ok(Self {
+            parsed,
+            standard,
+            form: parts.form,
+            header,
+            problem_type,
+            problem_fields,
+            default_solution,
+            solutions,
+            solutions_span: section.span,
+            table,
+            flaws,
+        })
+    }
+
+    /// Only the header and the problem type, which is all that the start of a file holds.
+    pub(crate) fn heading(
+        parsed: &Parsed<'_>,
+        standard: &Standard,
+    ) -> Option<(Header, Arc<ProblemType>)> {
+        let parts = Parts::new(parsed, standard.dialect).ok()?;
+        let header = Header::new(&parts, &mut Vec::new()).ok()?;
+        Some((
+            header,
+            parsed.problem_type(parts.mapping(Part::ProblemType).ok()?, standard),
+        ))
+    }
+
+    /// The solution that a row names by its position.
+    pub(crate) fn solution(&self, position: i32) -> Option<&Solution<'a>> {
+        self.solutions.get(usize::try_from(position).ok()?)
+    }
+
+    /// The solutions' own entries, and those of `DefaultSolution`.
+    pub(crate) fn solution_fields(&self) -> impl Iterator<Item = Fields<'a>> {
+        self.default_solution
+            .into_iter()
+            .chain(self.solutions.iter().map(|solution| solution.fields))
+    }
+}

@@ -1,0 +1,208 @@
+//! What a logic file says about itself: its GPU, and the kind of its table.
+
+use super::parts::{Flaw, Form, Part, Parts};
+use crate::formats::span::Span;
+use crate::formats::yaml::Scalar;
+use crate::formats::yaml::interned::{Body, Value};
+use crate::model::dialect::Dialect;
+use crate::model::target::Isa;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Located<T> {
+    pub(crate) value: T,
+    pub(crate) span: Span,
+}
+
+impl Located<String> {
+    pub(super) fn text(value: Value<'_>, span: Span) -> Option<Self> {
+        Some(Self {
+            value: value.text().filter(|_| !value.is_null())?.to_owned(),
+            span,
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Header {
+    pub(crate) version: Located<String>,
+    pub(crate) schedule: Located<String>,
+    /// A gfx name, or in classic logic `fallback`.
+    pub(crate) architecture: Located<String>,
+    pub(crate) cu_count: Option<i64>,
+    pub(crate) is_apu: Option<i64>,
+    pub(crate) devices: Located<Vec<Located<String>>>,
+    pub(crate) metric: String,
+    /// `Equality`, `GridBased` and so on. For a table that matches sizes, its distance.
+    pub(crate) library_type: Located<String>,
+    /// Classic's `Fp16AltImpl` and `Fp16AltImplRound`, which give a file a table of its own.
+    pub(crate) fp16_variant: [bool; 2],
+}
+
+impl Header {
+    pub(super) fn new(parts: &Parts<'_>, flaws: &mut Vec<Flaw>) -> Result<Self, Flaw> {
+        let misshapen = |part: Part, should: &str| match parts.require(part) {
+            Ok(section) => Flaw::at(
+                section.span,
+                parts.name(part),
+                format!("`{}` belongs here, {should}", parts.name(part)),
+            ),
+            Err(missing) => missing,
+        };
+        let version = parts
+            .version()
+            .ok_or_else(|| misshapen(Part::Version, "as in `{MinimumRequiredVersion: 4.33.0}`"))?;
+        if version.value.split('.').count() != 3
+            || version
+                .value
+                .split('.')
+                .take(2)
+                .any(|number| number.parse::<u32>().is_err())
+        {
+            flaws.push(Flaw::at(
+                version.span,
+                "MinimumRequiredVersion",
+                format!(
+                    "the version `{}` is not three numbers, as in 4.33.0",
+                    version.value
+                ),
+            ));
+        }
+        let schedule = parts
+            .text(Part::Schedule)
+            .ok_or_else(|| misshapen(Part::Schedule, "a name such as `aldebaran`"))?;
+
+        let qualified = parts
+            .mapping(Part::Architecture)
+            .ok()
+            .filter(|_| parts.form == Form::List);
+        let architecture = match qualified {
+            Some(fields) => fields
+                .get("Architecture")
+                .and_then(|field| Located::text(field.value, field.value_span)),
+            None => parts.text(Part::Architecture),
+        };
+        let architecture = architecture.ok_or_else(|| {
+            misshapen(
+                Part::Architecture,
+                "as in `gfx942` or `{Architecture: gfx942, CUCount: 80}`",
+            )
+        })?;
+        if let Some(fields) =
+            qualified.filter(|fields| parts.dialect.is_lite() && fields.get("CUCount").is_none())
+        {
+            flaws.push(Flaw::at(
+                fields.span,
+                "CUCount",
+                "an architecture that is written as a mapping needs `CUCount` too",
+            ));
+        }
+        let mut qualifier = |part: Part| {
+            let (value, span) = match qualified {
+                Some(fields) => fields
+                    .get(parts.name(part))
+                    .map(|field| (field.value, field.value_span))?,
+                None => parts
+                    .get(part)
+                    .and_then(|section| Some((parts.scalar(section)?, section.span)))?,
+            };
+            if !value.is_null() && value.integer().is_none() {
+                flaws.push(Flaw::at(
+                    span,
+                    parts.name(part),
+                    format!("`{}` is `{value}`, not a number", parts.name(part)),
+                ));
+            }
+            value.integer()
+        };
+        let (cu_count, is_apu) = (qualifier(Part::CuCount), qualifier(Part::IsApu));
+
+        let is_set = |part| {
+            parts
+                .get(part)
+                .and_then(|section| parts.scalar(section))
+                .is_some_and(|value| {
+                    value.scalar() == Some(Scalar::Bool(true))
+                        || value.text() == Some(parts.name(part))
+                })
+        };
+        Ok(Self {
+            version,
+            schedule,
+            architecture,
+            cu_count,
+            is_apu,
+            devices: devices(parts),
+            metric: parts
+                .text(Part::Metric)
+                .map_or_else(|| "DeviceEfficiency".to_owned(), |metric| metric.value),
+            library_type: library_type(parts, flaws),
+            fp16_variant: [Part::Fp16AltImpl, Part::Fp16AltImplRound].map(is_set),
+        })
+    }
+
+    pub(crate) fn isa(&self) -> Option<Isa> {
+        Isa::of(&self.architecture.value)
+    }
+
+    /// Whether classic Tensile merges this file into every architecture.
+    pub(crate) fn is_fallback(&self) -> bool {
+        matches!(self.architecture.value.as_str(), "fallback" | "gfx000")
+    }
+
+    /// The PCI ids among the device names, in lower case.
+    pub(crate) fn device_ids(&self) -> impl Iterator<Item = Located<String>> {
+        self.devices.value.iter().filter_map(|name| {
+            let id = name.value.strip_prefix("Device ")?.trim();
+            Some(Located {
+                value: id.to_ascii_lowercase(),
+                span: name.span,
+            })
+        })
+    }
+}
+
+fn devices(parts: &Parts<'_>) -> Located<Vec<Located<String>>> {
+    let Some(section) = parts.get(Part::Devices) else {
+        return Located::default();
+    };
+    let names = match &section.body {
+        Body::List(list) => list.others.as_slice(),
+        _ => &[],
+    };
+    let names = names.iter().filter_map(|&(name, span)| {
+        Located::text(parts.parsed.store.value(name, parts.typing), span)
+    });
+    Located {
+        value: names.collect(),
+        span: section.span,
+    }
+}
+
+fn library_type(parts: &Parts<'_>, flaws: &mut Vec<Flaw>) -> Located<String> {
+    let written = parts.text(Part::LibraryType);
+    let distance = || {
+        let field = parts.mapping(Part::Library).ok()?.get("distance")?;
+        Located::text(field.value, field.value_span)
+    };
+    let end = parts.last_span().unwrap_or_default();
+    match written {
+        Some(written) if written.value == "Matching" => distance().unwrap_or(written),
+        Some(written) => written,
+        None if parts.dialect == Dialect::Classic && parts.form == Form::List => Located {
+            value: "Euclidean".to_owned(),
+            span: end,
+        },
+        None => {
+            let place = if parts.form == Form::List {
+                "the twelfth item"
+            } else {
+                "`LibraryType`"
+            };
+            flaws.push(Flaw::at(end, "LibraryType", format!("the file has no library type: {place} must be `Equality`, `GridBased` or the like")));
+            Located {
+                value: String::new(),
+                span: end,
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Parses logic files one after another, and remembers what they have in common.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Field, Fields, ProblemType, Standard, key};
+use crate::formats::yaml::interned::{Document, PairId, Store, Value};
+use crate::formats::yaml::{Error, Remarks};
+
+/// Names never come again, so the store is emptied when they have filled this much.
+const STORE_BUDGET: usize = 12 << 20;
+
+pub(crate) struct LogicReader {
+    store: Store,
+    memos: RefCell<Vec<Memo>>,
+}
+
+/// What is known about the store's pairs under one standard.
+struct Memo {
+    standard: Standard,
+    passed: Vec<bool>,
+    problem_types: FxHashMap<Vec<PairId>, Arc<ProblemType>>,
+}
+
+impl Default for LogicReader {
+    fn default() -> Self {
+        Self {
+            store: Store::with_keys(key::NAMES),
+            memos: RefCell::default(),
+        }
+    }
+}
+
+impl LogicReader {
+    pub(crate) fn parse(&mut self, text: &[u8]) -> Result<Parsed<'_>, Error> {
+        if self.store.bytes() > STORE_BUDGET {
+            *self = Self::default();
+        }
+        let document = Document::parse(text, &mut self.store)?;
+        Ok(Parsed {
+            store: &self.store,
+            memos: &self.memos,
+            document,
+        })
+    }
+}
+
+/// YAML that is yet to be understood as logic, which takes a [`Standard`].
+pub(crate) struct Parsed<'a> {
+    pub(super) store: &'a Store,
+    pub(super) document: Document,
+    memos: &'a RefCell<Vec<Memo>>,
+}
+
+impl Parsed<'_> {
+    pub(crate) fn remarks(&self) -> &Remarks {
+        &self.document.remarks
+    }
+
+    /// The solution entries that `passes` refuses. It is asked once for each key and value that it
+    /// accepts, however many solutions and files repeat them; so it must be the same test every
+    /// time, and may depend on nothing but the standard.
+    pub(crate) fn refused<'a>(
+        &self,
+        standard: &Standard,
+        records: impl Iterator<Item = Fields<'a>>,
+        passes: impl Fn(Field<'a>) -> bool,
+    ) -> Vec<Field<'a>> {
+        self.with_memo(standard, |memo| {
+            memo.passed.resize(self.store.pair_count(), false);
+            let mut failed = FxHashSet::default();
+            let mut refused = Vec::new();
+            for fields in records {
+                for &entry in fields.entries {
+                    let passed = &mut memo.passed[entry.pair.0 as usize];
+                    if !*passed {
+                        let field = fields.field(entry);
+                        *passed = !failed.contains(&entry.pair) && passes(field);
+                        if !*passed {
+                            failed.insert(entry.pair);
+                            refused.push(field);
+                        }
+                    }
+                }
+            }
+            refused
+        })
+    }
+
+    pub(super) fn problem_type(&self, fields: Fields<'_>, standard: &Standard) -> Arc<ProblemType> {
+        let pairs = fields.entries.iter().map(|entry| entry.pair).collect();
+        self.problem_type_of(pairs, standard, || {
+            fields.iter().map(|field| (field.key, field.value))
+        })
+    }
+
+    /// The problem type that a solution holds, if it holds a mapping.
+    pub(crate) fn nested_problem_type(
+        &self,
+        field: Field<'_>,
+        standard: &Standard,
+    ) -> Option<Arc<ProblemType>> {
+        let entries = field.value.entries()?;
+        Some(self.problem_type_of(vec![field.pair], standard, || entries))
+    }
+
+    fn problem_type_of<'v, I>(
+        &self,
+        pairs: Vec<PairId>,
+        standard: &Standard,
+        entries: impl FnOnce() -> I,
+    ) -> Arc<ProblemType>
+    where
+        I: Iterator<Item = (&'v str, Value<'v>)>,
+    {
+        self.with_memo(standard, |memo| {
+            let known = memo.problem_types.entry(pairs).or_insert_with(|| {
+                let given = entries().filter(|(key, _)| standard.tables.problem_type.has(key));
+                Arc::new(ProblemType::new(
+                    given.map(|(key, value)| (key, value.into())),
+                    &standard.tables,
+                ))
+            });
+            Arc::clone(known)
+        })
+    }
+
+    fn with_memo<T>(&self, standard: &Standard, act: impl FnOnce(&mut Memo) -> T) -> T {
+        let mut memos = self.memos.borrow_mut();
+        let position = memos
+            .iter()
+            .position(|memo| memo.standard.is(standard))
+            .unwrap_or_else(|| {
+                memos.push(Memo {
+                    standard: standard.clone(),
+                    passed: Vec::new(),
+                    problem_types: FxHashMap::default(),
+                });
+                memos.len() - 1
+            });
+        act(&mut memos[position])
+    }
+}

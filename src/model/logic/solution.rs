@@ -1,0 +1,250 @@
+//! Typed views of a mapping in a logic file, and of a solution.
+
+use std::sync::Arc;
+
+use super::Standard;
+use super::key::{Key, NAMES};
+use crate::formats::span::Span;
+use crate::formats::yaml::Typing;
+use crate::formats::yaml::interned::{Entry, PairId, Store, Value};
+use crate::model::custom_kernel::CustomKernel;
+use crate::model::tables;
+
+/// The entries of a mapping, as written.
+#[derive(Clone, Copy)]
+pub(crate) struct Fields<'a> {
+    pub(super) store: &'a Store,
+    pub(super) entries: &'a [Entry],
+    pub(super) typing: Typing,
+    pub(crate) span: Span,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Field<'a> {
+    pub(crate) key: &'a str,
+    pub(crate) value: Value<'a>,
+    /// The same for every entry with this key and value, within one file.
+    pub(crate) pair: PairId,
+    pub(crate) span: Span,
+    pub(crate) value_span: Span,
+}
+
+impl<'a> Fields<'a> {
+    pub(crate) fn iter(self) -> impl Iterator<Item = Field<'a>> {
+        self.entries.iter().map(move |&entry| self.field(entry))
+    }
+
+    pub(crate) fn get(self, key: &str) -> Option<Field<'a>> {
+        let key = self.store.key_id(key)?;
+        self.entries
+            .iter()
+            .find(|entry| self.store.pair(entry.pair).0 == key)
+            .map(|&entry| self.field(entry))
+    }
+
+    pub(super) fn field(self, entry: Entry) -> Field<'a> {
+        let (key, value) = self.store.pair(entry.pair);
+        Field {
+            key: self.store.key(key),
+            value: self.store.value(value, self.typing),
+            pair: entry.pair,
+            span: entry.span(),
+            value_span: entry.value_span,
+        }
+    }
+}
+
+impl From<Value<'_>> for tables::Value {
+    fn from(value: Value<'_>) -> Self {
+        if let Some(scalar) = value.scalar() {
+            Self::from_scalar(scalar, value.text().unwrap_or_default())
+        } else if let Some(items) = value.items() {
+            Self::List(items.map(Self::from).collect())
+        } else {
+            let key = |key| Self::from_scalar(Typing::Yaml11.resolve(key, false), key);
+            Self::Map {
+                entries: value
+                    .entries()
+                    .into_iter()
+                    .flatten()
+                    .map(|(name, value)| (key(name), value.into()))
+                    .collect(),
+            }
+        }
+    }
+}
+
+/// One kernel's parameters. `integer`, `integers` and `flag` answer as the build would: from the
+/// custom kernel, else the solution, else `DefaultSolution`, else the generator's defaults.
+#[derive(Clone)]
+pub(crate) struct Solution<'a> {
+    /// What the rows of the table call it.
+    pub(crate) position: usize,
+    pub(crate) fields: Fields<'a>,
+    /// Set by whoever can look the kernel up.
+    pub(crate) custom_kernel: Option<Arc<CustomKernel>>,
+    slots: [Option<&'a Entry>; NAMES.len()],
+    standard: &'a Standard,
+}
+
+impl<'a> Solution<'a> {
+    /// What every solution of a file starts from. `any` is some mapping of that file.
+    pub(super) fn blank(
+        standard: &'a Standard,
+        defaults: Option<Fields<'a>>,
+        any: Fields<'a>,
+    ) -> Self {
+        let blank = Self {
+            position: 0,
+            fields: any,
+            custom_kernel: None,
+            slots: [None; NAMES.len()],
+            standard,
+        };
+        let mut blank =
+            defaults.map_or_else(|| blank.clone(), |defaults| blank.filled(0, defaults));
+        blank.slots[Key::SolutionUID as usize] = None;
+        blank
+    }
+
+    pub(super) fn filled(&self, position: usize, fields: Fields<'a>) -> Self {
+        let mut slots = self.slots;
+        for entry in fields.entries {
+            if let Some(slot) = slots.get_mut(fields.store.pair(entry.pair).0.0 as usize) {
+                *slot = Some(entry);
+            }
+        }
+        Self {
+            position,
+            fields,
+            custom_kernel: None,
+            slots,
+            standard: self.standard,
+        }
+    }
+
+    /// The entry in this solution or in `DefaultSolution`.
+    pub(crate) fn field(&self, key: Key) -> Option<Field<'a>> {
+        self.slots[key as usize].map(|&entry| self.fields.field(entry))
+    }
+
+    pub(crate) fn value(&self, key: Key) -> Option<Value<'a>> {
+        let entry = self.slots[key as usize]?;
+        Some(
+            self.fields
+                .store
+                .value(self.fields.store.pair(entry.pair).1, self.fields.typing),
+        )
+    }
+
+    /// Where `key` is written, or else where the solution starts.
+    pub(crate) fn span_of(&self, key: Key) -> Span {
+        self.slots[key as usize].map_or(self.fields.span, |entry| entry.span())
+    }
+
+    pub(crate) fn integer(&self, key: Key) -> Option<i64> {
+        self.resolve(key, Value::integer, tables::Value::integer)
+    }
+
+    pub(crate) fn integers<const N: usize>(&self, key: Key) -> Option<[i64; N]> {
+        self.resolve(key, Value::integers, |value| match value {
+            tables::Value::List(items) => items
+                .iter()
+                .map(tables::Value::integer)
+                .collect::<Option<Vec<_>>>()?
+                .try_into()
+                .ok(),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn flag(&self, key: Key) -> Option<bool> {
+        self.resolve(
+            key,
+            |value| Some(value.is_truthy()),
+            |value| Some(value.is_truthy()),
+        )
+    }
+
+    /// The value that the build would use, for a message.
+    pub(crate) fn shown(&self, key: Key) -> String {
+        self.resolve(
+            key,
+            |value| Some(value.to_string()),
+            |value| Some(value.to_string()),
+        )
+        .unwrap_or_else(|| "missing".to_owned())
+    }
+
+    fn resolve<T>(
+        &self,
+        key: Key,
+        written: impl FnOnce(Value<'a>) -> Option<T>,
+        given: impl FnOnce(&tables::Value) -> Option<T>,
+    ) -> Option<T> {
+        if let Some(value) = self
+            .custom_kernel
+            .as_ref()
+            .and_then(|kernel| kernel.parameters.get(key.name()))
+        {
+            return given(value);
+        }
+        match self.value(key) {
+            Some(value) => written(value),
+            None => given(self.standard.tables.solution_defaults.get(key.name())?),
+        }
+    }
+
+    pub(crate) fn name(&self) -> Option<&'a str> {
+        self.value(Key::SolutionNameMin)?
+            .string()
+            .filter(|name| !name.is_empty())
+    }
+
+    /// What a waiver knows this solution by. Positions change with every merge, and names do not.
+    pub(crate) fn subject(&self) -> &'a str {
+        self.name()
+            .or_else(|| self.custom_kernel_name().map(|(name, _)| name))
+            .unwrap_or("unnamed solution")
+    }
+
+    /// The hand-written kernel that it stands for, and where it says so.
+    pub(crate) fn custom_kernel_name(&self) -> Option<(&'a str, Span)> {
+        let described = self
+            .value(Key::CustomKernel)
+            .filter(|block| !block.get("generated").is_some_and(Value::is_truthy));
+        let names = [
+            (Key::CustomKernelName, self.value(Key::CustomKernelName)),
+            (
+                Key::CustomKernel,
+                described.and_then(|block| block.get("name")),
+            ),
+        ];
+        names.into_iter().find_map(|(key, name)| {
+            Some((
+                name?.string().filter(|name| !name.is_empty())?,
+                self.span_of(key),
+            ))
+        })
+    }
+
+    /// Whether it is compiled from HIP source, and so for no ISA in particular.
+    pub(crate) fn is_source(&self) -> bool {
+        self.value(Key::KernelLanguage).and_then(Value::text) == Some("Source")
+    }
+}
+
+/// "solution 3 (Cijk_Ailk_Bljk_HHS_BH_MT64x64x32…)", for a message.
+impl std::fmt::Display for Solution<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        const SHOWN: usize = 120;
+        write!(out, "solution {}", self.position)?;
+        self.name().map_or(Ok(()), |name| {
+            write!(
+                out,
+                " ({name:.SHOWN$}{})",
+                if name.len() > SHOWN { "\u{2026}" } else { "" }
+            )
+        })
+    }
+}

@@ -1,0 +1,157 @@
+//! Which generation of Tensile a logic file is held to.
+
+use std::sync::Arc;
+
+use super::parts::{Form, Part, Parts};
+use super::{Logic, Parsed};
+use crate::formats::yaml::Typing;
+use crate::formats::yaml::interned::Body;
+use crate::model::dialect::Dialect;
+use crate::model::product::Product;
+use crate::model::tables::Tables;
+
+/// ProblemType keys that classic Tensile never had.
+const LITE_PROBLEM_KEYS: [&str; 8] = [
+    "Activation",
+    "ActivationType",
+    "DataTypeA",
+    "GroupedGemm",
+    "SupportUserArgs",
+    "UseBias",
+    "UseScaleAB",
+    "UseScaleAlphaVec",
+];
+
+#[derive(Clone)]
+pub(crate) struct Standard {
+    /// Decides what stops a build, and what is let through.
+    pub(crate) dialect: Dialect,
+    pub(crate) tables: Arc<Tables>,
+    /// Whether the tables are the user's own. Bundled ones may be older than the file.
+    pub(crate) is_checkout: bool,
+    /// Today's tables, where the file might be meant for them too.
+    pub(crate) also_today: Option<Arc<Tables>>,
+}
+
+impl Standard {
+    pub(crate) fn new(tables: &Arc<Tables>, is_checkout: bool) -> Self {
+        Self {
+            dialect: tables.dialect,
+            tables: Arc::clone(tables),
+            is_checkout,
+            also_today: None,
+        }
+    }
+
+    /// For a file that nothing but its own content speaks for.
+    pub(crate) fn guess(parsed: &Parsed<'_>, product: Option<Product>) -> Self {
+        let mut standard = Self::new(Tables::bundled(parsed.likely_dialect(product)), false);
+        if standard.dialect == Dialect::Lite2024 {
+            let today = || Arc::clone(Tables::bundled(Dialect::Lite));
+            // Data types and GPUs were added long before the version went to 5.
+            let is_newer =
+                Logic::heading(parsed, &standard).is_some_and(|(header, problem_type)| {
+                    problem_type.unknown_data_types().next().is_some()
+                        || !standard
+                            .tables
+                            .architectures
+                            .supported
+                            .contains(&header.architecture.value)
+                });
+            if is_newer {
+                standard.tables = today();
+            }
+            standard.also_today = (!parsed.holds_retired_parameter()).then(today);
+        }
+        standard
+    }
+
+    pub(super) fn is(&self, other: &Self) -> bool {
+        self.dialect == other.dialect
+            && Arc::ptr_eq(&self.tables, &other.tables)
+            && self.also_today.is_some() == other.also_today.is_some()
+    }
+
+    pub(crate) fn is_today(&self) -> bool {
+        self.dialect == Dialect::Lite
+    }
+
+    /// Whether `1` for `true` stops the build.
+    pub(crate) fn has_strict_types(&self) -> bool {
+        self.is_today() && self.tables.strict_types
+    }
+
+    /// Bundled 2024 tables do not have the last word on what exists: today's may know it.
+    pub(crate) fn vocabularies(&self) -> impl Iterator<Item = &Tables> {
+        let may_be_newer =
+            std::iter::once(()).filter(|()| !self.is_checkout && self.dialect == Dialect::Lite2024);
+        std::iter::once(&*self.tables)
+            .chain(may_be_newer.map(|()| &**Tables::bundled(Dialect::Lite)))
+    }
+}
+
+/// How a dialect's build types the scalars of a logic file.
+pub(super) fn typing(dialect: Dialect) -> Typing {
+    match dialect {
+        Dialect::Classic => Typing::Yaml11,
+        Dialect::Lite2024 => Typing::Python,
+        Dialect::Lite => Typing::PythonStrictBooleans,
+    }
+}
+
+impl Parsed<'_> {
+    /// The dialect that the file's version and form point to, or else the product that it is in.
+    pub(crate) fn likely_dialect(&self, product: Option<Product>) -> Dialect {
+        let by_product = match product {
+            Some(Product::HipBlasLt | Product::HipSparseLt) => Dialect::Lite2024,
+            _ => Dialect::Classic,
+        };
+        let Ok(parts) = Parts::new(self, Dialect::Lite) else {
+            return by_product;
+        };
+        let major = parts
+            .version()
+            .and_then(|version| version.value.split('.').next()?.parse::<u32>().ok());
+        let library_type = parts.text(Part::LibraryType).map(|located| located.value);
+        let names_lite_type = library_type
+            .as_deref()
+            .is_some_and(|name| !matches!(name, "Fp16AltImpl" | "Matching" | "DecisionTree"));
+        let has_lite_keys = parts.mapping(Part::ProblemType).is_ok_and(|fields| {
+            LITE_PROBLEM_KEYS
+                .iter()
+                .any(|key| fields.get(key).is_some())
+        });
+        if major >= Some(5)
+            || parts.form == Form::Mapping
+            || parts
+                .get(Part::DefaultSolution)
+                .is_some_and(|section| matches!(section.body, Body::Record(_)))
+        {
+            Dialect::Lite
+        } else if names_lite_type || has_lite_keys {
+            Dialect::Lite2024
+        } else if matches!(
+            library_type.as_deref(),
+            Some("Fp16AltImpl" | "DecisionTree")
+        ) {
+            Dialect::Classic
+        } else {
+            by_product
+        }
+    }
+
+    /// Whether the first solution has a parameter that only the 2024 generator wrote.
+    fn holds_retired_parameter(&self) -> bool {
+        let Ok(parts) = Parts::new(self, Dialect::Lite2024) else {
+            return false;
+        };
+        let Some(Body::List(list)) = parts.get(Part::Solutions).map(|section| &section.body) else {
+            return false;
+        };
+        list.records.first().is_some_and(|first| {
+            ["MaxVgprNumber", "MinVgprNumber"]
+                .iter()
+                .any(|key| parts.fields(first).get(key).is_some())
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! What the rules that compare files keep of each one.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Header, Key, Logic, Lookup, ProblemType};
+use crate::formats::span::Span;
+use crate::model::dialect::Dialect;
+use crate::model::layout;
+
+pub(crate) struct Summary {
+    pub(crate) path: PathBuf,
+    pub(crate) dialect: Dialect,
+    pub(crate) header: Header,
+    pub(crate) problem_type: Arc<ProblemType>,
+    pub(crate) lookup: Lookup,
+    pub(crate) text_length: usize,
+    pub(crate) key_hashes: Vec<u64>,
+    pub(crate) uids: Vec<(u64, Span)>,
+    pub(crate) custom_kernels: Vec<String>,
+}
+
+impl Summary {
+    pub(crate) fn new(
+        path: &Path,
+        logic: &Logic<'_>,
+        text_length: usize,
+        key_hashes: Vec<u64>,
+    ) -> Self {
+        let uids = logic.solutions.iter().filter_map(|solution| {
+            let uid =
+                parse_uid(solution.value(Key::SolutionUID)?.text()?).filter(|&uid| uid != 0)?;
+            Some((uid, solution.span_of(Key::SolutionUID)))
+        });
+        Self {
+            path: path.to_owned(),
+            dialect: logic.standard.dialect,
+            header: logic.header.clone(),
+            problem_type: Arc::clone(&logic.problem_type),
+            lookup: logic.table.lookup,
+            text_length,
+            key_hashes,
+            uids: uids.collect(),
+            custom_kernels: logic
+                .solutions
+                .iter()
+                .filter_map(|solution| Some(solution.custom_kernel_name()?.0.to_owned()))
+                .collect(),
+        }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        layout::file_name(&self.path)
+    }
+
+    /// Files that agree on all of this are merged into one table.
+    pub(crate) fn table_identity(&self) -> impl Ord + '_ {
+        let header = &self.header;
+        // Steppings and chip variants are built apart, or told apart at run time.
+        let variant = self
+            .dialect
+            .is_lite()
+            .then(|| layout::chip_variant(&self.path));
+        (
+            &header.architecture.value,
+            header.cu_count,
+            header.is_apu,
+            variant,
+            &header.metric,
+            &header.library_type.value,
+            header.fp16_variant,
+            &self.problem_type.identity,
+        )
+    }
+}
+
+/// `0u` and a number in base 62, with no leading zero.
+pub(crate) fn parse_uid(text: &str) -> Option<u64> {
+    let digits = text
+        .strip_prefix("0u")
+        .or_else(|| text.strip_prefix("0U"))?;
+    if digits.is_empty() || (digits.len() > 1 && digits.starts_with('0')) {
+        return None;
+    }
+    digits.bytes().try_fold(0_u64, |total, digit| {
+        let value = match digit {
+            b'0'..=b'9' => digit - b'0',
+            b'A'..=b'Z' => digit - b'A' + 10,
+            b'a'..=b'z' => digit - b'a' + 36,
+            _ => return None,
+        };
+        total.checked_mul(62)?.checked_add(value.into())
+    })
+}

@@ -1,0 +1,211 @@
+//! The table from problem size to solution.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use super::Header;
+use super::parts::{Flaw, Form, Part, Parts};
+use crate::formats::span::Span;
+use crate::formats::yaml::interned::{Body, Row, Rows};
+use crate::model::dialect::Dialect;
+
+/// How the runtime uses a table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lookup {
+    /// A row serves its own size only.
+    Exact,
+    /// A row also serves the sizes nearest to it.
+    Nearest { uses_batch: bool },
+    /// A row holds a lower and an upper bound for each dimension.
+    Range,
+    /// Every solution is a candidate, or something else than rows chooses.
+    NoRows,
+}
+
+/// A row's numbers: M, N, batch and K, and perhaps leading dimensions.
+#[derive(Clone, Copy)]
+pub(crate) struct Size<'a>(pub(crate) &'a [i64]);
+
+impl std::fmt::Display for Size<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{:?}", self.0)
+    }
+}
+
+pub(crate) struct Table<'a> {
+    pub(crate) lookup: Lookup,
+    pub(crate) span: Span,
+    /// Whether a size is M, N, batch and K.
+    pub(crate) is_batched_gemm: bool,
+    /// The positions that decision trees name, each with its place.
+    pub(crate) tree_choices: Vec<(i64, Span)>,
+    index_count: Option<usize>,
+    listed: Option<&'a Rows>,
+    /// The rows of the older mapping form, which lie too deep to be read in place.
+    nested: Rows,
+}
+
+impl<'a> Table<'a> {
+    pub(super) fn new(
+        parts: &Parts<'a>,
+        header: &Header,
+        index_count: Option<usize>,
+        flaws: &mut Vec<Flaw>,
+    ) -> Self {
+        let lookup = match header.library_type.value.as_str() {
+            "Equality" => Lookup::Exact,
+            "Range" => Lookup::Range,
+            "FreeSize" | "Prediction" | "MLPClassification" | "DecisionTree" => Lookup::NoRows,
+            name => Lookup::Nearest {
+                uses_batch: name == "GridBased" && parts.dialect != Dialect::Classic,
+            },
+        };
+        let mut table = Self {
+            lookup,
+            span: header.library_type.span,
+            is_batched_gemm: index_count == Some(4),
+            tree_choices: Vec::new(),
+            index_count,
+            listed: None,
+            nested: Rows::default(),
+        };
+        match (lookup, parts.form) {
+            (Lookup::NoRows, _) => table.read_trees(parts),
+            (_, Form::OlderMapping) => table.read_nested_rows(parts, flaws),
+            _ => table.read_rows(parts, flaws),
+        }
+        let fewest = if lookup == Lookup::Range {
+            index_count.map(|count| 2 * count)
+        } else {
+            index_count
+        };
+        if let Some(fewest) = fewest {
+            let short = table.rows().iter().filter(|row| row.numbers.len() < fewest);
+            flaws.extend(short.map(|row| {
+                Flaw::at(
+                    row.span,
+                    "size",
+                    format!(
+                        "the size {} has {} numbers, and needs {fewest}",
+                        Size(row.numbers),
+                        row.numbers.len()
+                    ),
+                )
+            }));
+        }
+        table
+    }
+
+    fn read_rows(&mut self, parts: &Parts<'a>, flaws: &mut Vec<Flaw>) {
+        let section = match parts.require(Part::Rows) {
+            Ok(section) => section,
+            Err(missing) => return flaws.push(missing),
+        };
+        self.span = section.span;
+        match &section.body {
+            Body::List(list) => {
+                self.listed = Some(&list.rows);
+                let strays = list
+                    .others
+                    .iter()
+                    .map(|&(_, span)| span)
+                    .chain(list.records.iter().map(|record| record.span));
+                flaws.extend(strays.map(not_a_row));
+            }
+            _ if parts.is_null(section) => {}
+            _ => flaws.push(Flaw::at(
+                section.span,
+                "ExactLogic",
+                "the size table belongs here, and must be a list",
+            )),
+        }
+    }
+
+    fn read_nested_rows(&mut self, parts: &Parts<'a>, flaws: &mut Vec<Flaw>) {
+        let Some(field) = parts
+            .mapping(Part::Library)
+            .ok()
+            .and_then(|library| library.get("table"))
+        else {
+            return flaws.push(Flaw::at(self.span, "Library", "`Library` has no `table`"));
+        };
+        self.span = field.span;
+        for row in field.value.items().into_iter().flatten() {
+            if !self
+                .nested
+                .push_value(parts.parsed.store, row.id, field.span)
+            {
+                flaws.push(not_a_row(field.span));
+            }
+        }
+    }
+
+    fn read_trees(&mut self, parts: &Parts<'a>) {
+        let Some(Body::List(list)) = parts.get(Part::Library).map(|section| &section.body) else {
+            return;
+        };
+        for region in list.records.iter().map(|record| parts.fields(record)) {
+            if let Some(fallback) = region.get("fallback") {
+                self.tree_choices.extend(
+                    fallback
+                        .value
+                        .integer()
+                        .map(|position| (position, fallback.span)),
+                );
+            }
+            if let Some(trees) = region.get("trees") {
+                let positions = trees
+                    .value
+                    .items()
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|tree| tree.get("solution")?.integer());
+                self.tree_choices
+                    .extend(positions.map(|position| (position, trees.span)));
+            }
+        }
+    }
+
+    /// Empty for a type that ignores its rows.
+    pub(crate) fn rows(&self) -> &Rows {
+        self.listed.unwrap_or(&self.nested)
+    }
+
+    /// The numbers of a row that the runtime looks it up by; the others are zero.
+    pub(crate) fn key(&self, row: Row<'_>) -> [i64; 8] {
+        let mut key = [0; 8];
+        let length = self
+            .index_count
+            .filter(|_| self.lookup != Lookup::Range)
+            .unwrap_or(key.len());
+        key.iter_mut()
+            .zip(row.numbers)
+            .take(length)
+            .for_each(|(slot, &number)| *slot = number);
+        if self.is_batched_gemm && self.lookup == (Lookup::Nearest { uses_batch: false }) {
+            key[2] = 0;
+        }
+        key
+    }
+
+    pub(crate) fn key_hash(&self, row: Row<'_>) -> u64 {
+        FxBuildHasher.hash_one(self.key(row))
+    }
+
+    /// The hashes of all keys, sorted. Equal neighbours are the only sign of repeats that a large
+    /// table can afford.
+    pub(crate) fn sorted_key_hashes(&self) -> Vec<u64> {
+        let mut hashes: Vec<_> = self.rows().iter().map(|row| self.key_hash(row)).collect();
+        hashes.sort_unstable();
+        hashes
+    }
+}
+
+fn not_a_row(span: Span) -> Flaw {
+    Flaw::at(
+        span,
+        "row",
+        "this row is not of the form `[[sizes...], [solution, speed]]`",
+    )
+}
