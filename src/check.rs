@@ -6,6 +6,7 @@ mod built;
 mod conclude;
 mod configs;
 mod context;
+pub(crate) mod fix;
 mod headers;
 mod inputs;
 mod install;
@@ -15,8 +16,9 @@ pub(crate) mod progress;
 mod symbols;
 mod tables;
 mod targets;
+pub(crate) mod waive;
 
-pub(crate) use conclude::conclude;
+pub(crate) use conclude::{conclude, present};
 pub(crate) use context::Context;
 
 use crate::finding::Report;

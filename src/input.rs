@@ -1,8 +1,11 @@
 //! Finds and classifies files, and answers references between them. Nothing here judges.
 
+pub(crate) mod anchors;
 pub(crate) mod architecture_lists;
 mod build_targets;
+pub(crate) mod configs;
 mod custom_kernels;
+pub(crate) mod dependents;
 pub(crate) mod git;
 pub(crate) mod inventory;
 pub(crate) mod kind;
@@ -11,6 +14,7 @@ pub(crate) mod manifest;
 pub(crate) mod memo;
 pub(crate) mod packages;
 mod prefix;
+pub(crate) mod rewrite;
 pub(crate) mod roots;
 pub(crate) mod scope;
 pub(crate) mod shared_library;

@@ -11,6 +11,7 @@ pub(crate) mod manifest;
 pub(crate) mod ninja;
 pub(crate) mod object;
 pub(crate) mod symbol;
+pub(crate) mod waiver;
 pub(crate) mod yaml;
 
 use crate::finding::Rule;
@@ -29,9 +30,19 @@ pub(crate) fn all() -> Vec<&'static Rule> {
         ninja::RULES,
         object::RULES,
         symbol::RULES,
+        waiver::RULES,
         yaml::RULES,
     ];
     let mut rules = families.concat();
     rules.sort_by_key(|rule| rule.id);
     rules
+}
+
+/// Whether a finding of this rule means that the other rules could not judge the file.
+pub(crate) fn stops_the_others(rule: &Rule) -> bool {
+    rule.family() == "file"
+        || rule.id == "yaml/syntax"
+        || ["/damaged", "/malformed"]
+            .iter()
+            .any(|kind| rule.id.contains(kind))
 }

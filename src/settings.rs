@@ -1,16 +1,24 @@
 //! What the flags and the config file resolve to.
 
+pub(crate) mod baseline;
+pub(crate) mod config;
+mod document;
 mod header;
 pub(crate) mod host;
+pub(crate) mod known_bugs;
+mod levels;
 mod patterns;
+mod resolve;
 mod selection;
 mod shard;
 mod targets;
 
 use std::path::PathBuf;
 
+pub(crate) use config::{CONFIG_NAME, ConfigFile};
 pub(crate) use header::Header;
 pub(crate) use patterns::Patterns;
+pub(crate) use resolve::Flags;
 pub(crate) use selection::{Selection, matching};
 pub(crate) use shard::Shard;
 pub(crate) use targets::Targets;
@@ -20,6 +28,7 @@ use crate::model::dialect::Dialect;
 #[derive(Debug, Default)]
 pub(crate) struct Settings {
     pub(crate) selection: Selection,
+    pub(crate) levels: levels::Levels,
     pub(crate) targets: Targets,
     /// The package whose tables apply to every file, as an absolute path.
     pub(crate) tensile: Option<PathBuf>,
@@ -27,6 +36,10 @@ pub(crate) struct Settings {
     pub(crate) header: Header,
     /// Whether this is the release gate.
     pub(crate) manifest: bool,
+    pub(crate) config_file: Option<PathBuf>,
+    pub(crate) waivers: Vec<config::Waiver>,
+    pub(crate) baseline: Option<baseline::Baseline>,
+    pub(crate) known_bugs: Option<known_bugs::KnownBugs>,
     pub(crate) symbols: host::Symbols,
     pub(crate) install: host::Install,
     pub(crate) ninja: host::Ninja,

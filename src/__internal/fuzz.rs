@@ -1,5 +1,9 @@
 //! One entry point for each reader. None may panic, hang or exhaust memory on any input.
 
+pub fn baseline(bytes: &[u8]) {
+    crate::settings::baseline::parse_bytes(bytes);
+}
+
 pub fn yaml(bytes: &[u8]) {
     let _ = crate::formats::yaml::Tree::parse(bytes);
 }

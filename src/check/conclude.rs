@@ -1,4 +1,4 @@
-//! From occurrences to the outcome: select, group, locate and sort.
+//! From occurrences to the outcome: group, locate and sort.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -6,13 +6,19 @@ use std::path::PathBuf;
 use super::Context;
 use super::locate::Locator;
 use crate::finding::{Finding, NotChecked, Occurrence, Outcome, Report, Severity, Summary};
+use crate::input::workspace::Workspace;
 
+/// For a command that runs only some of the rules, so that no waiver can be called stale.
 pub(crate) fn conclude(context: &Context<'_>, report: Report) -> Outcome {
-    let mut occurrences = report.occurrences;
-    occurrences
-        .retain(|occurrence| context.wants(occurrence.rule) && context.owns(&occurrence.path));
+    present(
+        context.workspace,
+        super::waive::sift(context, report, false),
+    )
+}
 
-    let findings = locate(context, group(occurrences));
+/// For a report that has been sifted.
+pub(crate) fn present(workspace: &Workspace, report: Report) -> Outcome {
+    let findings = locate(workspace, group(report.occurrences));
     let count = |severity| {
         findings
             .iter()
@@ -20,26 +26,26 @@ pub(crate) fn conclude(context: &Context<'_>, report: Report) -> Outcome {
             .count() as u64
     };
     let describe = |(name, package): (String, Option<PathBuf>)| match package {
-        Some(package) => format!("{name} from {}", context.workspace.roots.show(&package)),
+        Some(package) => format!("{name} from {}", workspace.roots.show(&package)),
         None => name,
     };
     let summary = Summary {
         errors: count(Severity::Error),
         warnings: count(Severity::Warning),
-        waived: 0,
+        waived: report.waived,
         counts: report.counts,
         tables: report.tables.into_iter().map(describe).collect(),
         notes: report.notes.into_iter().collect(),
     };
     Outcome {
         findings,
-        not_checked: merge_not_checked(context, report.not_checked),
+        not_checked: merge_not_checked(workspace, report.not_checked),
         summary,
     }
 }
 
 /// Folds the occurrences of one cause into the first of them.
-fn group(mut occurrences: Vec<Occurrence>) -> Vec<Occurrence> {
+pub(super) fn group(mut occurrences: Vec<Occurrence>) -> Vec<Occurrence> {
     occurrences.sort_by(|a, b| {
         let key = |it: &Occurrence| (it.rule.id, it.severity);
         (
@@ -72,7 +78,7 @@ fn group(mut occurrences: Vec<Occurrence>) -> Vec<Occurrence> {
     occurrences
 }
 
-fn locate(context: &Context<'_>, groups: Vec<Occurrence>) -> Vec<Finding> {
+fn locate(workspace: &Workspace, groups: Vec<Occurrence>) -> Vec<Finding> {
     let places = groups.iter().flat_map(|group| {
         std::iter::once((&group.path, group.span)).chain(
             group
@@ -81,7 +87,7 @@ fn locate(context: &Context<'_>, groups: Vec<Occurrence>) -> Vec<Finding> {
                 .map(|related| (&related.path, related.span)),
         )
     });
-    let locator = Locator::new(context.workspace, places);
+    let locator = Locator::new(workspace, places);
     let mut findings: Vec<_> = groups
         .into_iter()
         .map(|group| Finding {
@@ -108,7 +114,7 @@ fn locate(context: &Context<'_>, groups: Vec<Occurrence>) -> Vec<Finding> {
 }
 
 /// One entry for each thing and reason, which names its first file and counts the others.
-fn merge_not_checked(context: &Context<'_>, entries: Vec<NotChecked>) -> Vec<NotChecked> {
+fn merge_not_checked(workspace: &Workspace, entries: Vec<NotChecked>) -> Vec<NotChecked> {
     let mut paths_of: BTreeMap<_, Vec<String>> = BTreeMap::new();
     for NotChecked {
         id,
@@ -117,14 +123,10 @@ fn merge_not_checked(context: &Context<'_>, entries: Vec<NotChecked>) -> Vec<Not
         path,
     } in entries
     {
-        if context.settings.selection.covers(id)
-            && path.as_ref().is_none_or(|path| context.owns(path))
-        {
-            paths_of
-                .entry((id, what, why))
-                .or_default()
-                .extend(path.map(|path| context.workspace.roots.show(&path)));
-        }
+        paths_of
+            .entry((id, what, why))
+            .or_default()
+            .extend(path.map(|path| workspace.roots.show(&path)));
     }
     paths_of
         .into_iter()

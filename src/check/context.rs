@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::progress::Progress;
-use crate::finding::{Report, Rule};
+use crate::finding::{Report, Rule, Severity};
 use crate::input::inventory::{Entry, Inventory};
 use crate::input::kind::Kind;
 use crate::input::scope::Scope;
@@ -76,6 +76,12 @@ impl<'a> Context<'a> {
     /// only to save work.
     pub(crate) fn wants(&self, rule: &Rule) -> bool {
         self.settings.selection.has(rule)
+    }
+
+    /// The severity that the config gives an occurrence in `path`, or `None` if it is off there.
+    pub(super) fn severity(&self, id: &str, usual: Severity, path: &Path) -> Option<Severity> {
+        let relative = || self.scope.territory.relative(&self.workspace.roots, path);
+        self.settings.levels.severity(id, usual, relative)
     }
 
     /// Runs `work` on every job in parallel, and gives its results in the order of `jobs`.

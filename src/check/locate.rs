@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 
 use crate::finding::{Excerpt, Location};
 use crate::formats::span::Span;
+use crate::input::anchors::Anchors;
+use crate::input::git;
 use crate::input::source::Source;
 use crate::input::workspace::Workspace;
 
@@ -15,7 +17,7 @@ use crate::input::workspace::Workspace;
 const EXCERPT_BYTES: usize = 100;
 
 pub(super) struct Locator {
-    files: FxHashMap<OsString, (String, FxHashMap<Span, Excerpt>)>,
+    files: FxHashMap<OsString, (Location, FxHashMap<Span, Excerpt>)>,
 }
 
 impl Locator {
@@ -27,6 +29,7 @@ impl Locator {
         for (path, span) in places {
             spans_of.entry(path.as_os_str()).or_default().extend(span);
         }
+        let anchors = Anchors::new(&workspace.roots);
         let files = Vec::from_iter(spans_of).into_par_iter().map_init(
             Source::default,
             |source, (path, mut spans)| {
@@ -40,7 +43,7 @@ impl Locator {
                 };
                 (
                     path.to_owned(),
-                    (workspace.roots.show(Path::new(path)), excerpts),
+                    (whole_file(workspace, &anchors, Path::new(path)), excerpts),
                 )
             },
         );
@@ -53,11 +56,24 @@ impl Locator {
     pub(super) fn locate(&self, path: &Path, span: Option<Span>) -> Location {
         let file = self.files.get(path.as_os_str());
         Location {
-            path: file.map_or_else(|| path.display().to_string(), |(shown, _)| shown.clone()),
             excerpt: file
                 .zip(span)
                 .and_then(|((_, excerpts), span)| excerpts.get(&span).cloned()),
+            ..file.map(|(whole, _)| whole.clone()).unwrap_or_default()
         }
+    }
+}
+
+fn whole_file(workspace: &Workspace, anchors: &Anchors<'_>, path: &Path) -> Location {
+    let is_packaged = workspace
+        .roots
+        .containing(path)
+        .is_some_and(|root| root.is_temporary);
+    Location {
+        path: workspace.roots.show(path),
+        lasting: anchors.name(path),
+        is_in_checkout: !is_packaged && git::top_of(path).is_some(),
+        excerpt: None,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
 
 use super::options::Common;
 use crate::commands::Status;
@@ -15,28 +16,7 @@ impl Common {
         &self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), Failure> {
-        let buffered = |sink: &mut dyn Write| {
-            let mut out = BufWriter::new(sink);
-            write(&mut out)?;
-            out.flush()
-        };
-        let (written, place) = match &self.output {
-            Some(path) => (
-                File::create(path).and_then(|mut file| buffered(&mut file)),
-                path.display().to_string(),
-            ),
-            None => (
-                buffered(&mut io::stdout().lock()),
-                "standard output".to_owned(),
-            ),
-        };
-        match written {
-            // A reader such as `head` has all that it wants; the verdict still stands.
-            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-            written => {
-                written.map_err(|error| Failure::new(format!("cannot write to {place}: {error}")))
-            }
-        }
+        emit_to(self.output.as_deref(), write)
     }
 
     /// Writes the report and gives the verdict.
@@ -44,7 +24,20 @@ impl Common {
         let colour = self.output.is_none()
             && io::stdout().is_terminal()
             && std::env::var_os("NO_COLOR").is_none();
-        self.emit(|out| report::write(out, outcome, self.format, colour))?;
+        let style = report::Style {
+            colour,
+            strict: self.strict,
+        };
+        self.emit(|out| report::write(out, outcome, self.format, style))?;
+        for (format, file) in &self.also_write {
+            let style = report::Style {
+                colour: false,
+                ..style
+            };
+            emit_to(Some(file), |out| {
+                report::write(out, outcome, *format, style)
+            })?;
+        }
         if self.require_complete && !outcome.not_checked.is_empty() {
             let mut ids: Vec<_> = outcome.not_checked.iter().map(|entry| entry.id).collect();
             ids.dedup();
@@ -59,5 +52,33 @@ impl Common {
         } else {
             Status::Passed
         })
+    }
+}
+
+fn emit_to(
+    file: Option<&Path>,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), Failure> {
+    let buffered = |sink: &mut dyn Write| {
+        let mut out = BufWriter::new(sink);
+        write(&mut out)?;
+        out.flush()
+    };
+    let (written, place) = match file {
+        Some(path) => (
+            File::create(path).and_then(|mut file| buffered(&mut file)),
+            path.display().to_string(),
+        ),
+        None => (
+            buffered(&mut io::stdout().lock()),
+            "standard output".to_owned(),
+        ),
+    };
+    match written {
+        // A reader such as `head` has all that it wants; the verdict still stands.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => {
+            written.map_err(|error| Failure::new(format!("cannot write to {place}: {error}")))
+        }
     }
 }

@@ -1,78 +1,139 @@
 //! `tl-lint [PATH]...`: check whatever the paths hold.
 
-use std::path::PathBuf;
+mod plan;
+
+use std::path::Path;
+use std::time::SystemTime;
 
 use super::Status;
+use crate::check::fix::Fixes;
+use crate::check::waive::{self, baseline};
 use crate::check::{self, Context};
 use crate::cli::options::{Common, LintOptions};
 use crate::cli::progress::Bar;
 use crate::failure::Failure;
-use crate::finding::list;
-use crate::input::git::change::{Base, Change};
-use crate::input::roots::Roots;
-use crate::input::scope::Scope;
-use crate::input::workspace::Workspace;
-use crate::settings::Settings;
+use crate::finding::{Report, list, plural};
+use crate::input::git::change::Base;
+use crate::input::rewrite;
+use crate::settings::baseline::Baseline;
+use plan::Plan;
+
+/// One fix can make room for another, where their edits overlap.
+const MOST_FIX_PASSES: usize = 8;
 
 pub(crate) fn run(options: &LintOptions, common: &Common) -> Result<Status, Failure> {
-    let paths = if options.paths.is_empty() {
-        &[PathBuf::from(".")][..]
-    } else {
-        &options.paths
+    let mut fixes = Fixes::default();
+    let mut passes = 0;
+    let (plan, mut report, recorded) = loop {
+        let began = SystemTime::now();
+        let plan = Plan::new(options, common)?;
+        let (report, recorded) = check(&plan, options)?;
+        passes += 1;
+        let may_fix = options.fix && passes <= MOST_FIX_PASSES;
+        let has_fixed = may_fix && fixes.apply(&plan.workspace, &report.occurrences, began);
+        // The index still holds the faults, and it is what gets committed.
+        if !has_fixed || matches!(plan.base, Some(Base::Index)) {
+            break (plan, report, recorded);
+        }
     };
-    let mut settings = Settings {
-        manifest: options.manifest,
-        ..common.settings()?
+    if !fixes.files.is_empty() {
+        note_fixes(&plan, &fixes, &mut report);
+    }
+    if let Some((path, recorded)) = options.write_baseline.as_ref().zip(recorded) {
+        write_baseline(path, &recorded, &mut report)?;
+    }
+    let status = common.deliver(&check::present(&plan.workspace, report))?;
+    let describe = |(path, why): (&_, _)| {
+        format!(
+            "cannot fix {}: {why}",
+            plan.workspace.roots.show(Path::new(path))
+        )
     };
-    settings.ninja.require(&options.ordered_after);
-    let mut workspace = Workspace::new(Roots::unpacked(paths, common.overlay)?);
-    if let Some(folder) = settings
-        .tensile
-        .as_ref()
-        .filter(|folder| !workspace.holds_tables(folder))
-    {
-        return Err(Failure::new(format!(
-            "--tensile {}: it holds neither a Common.py nor a Common/GlobalParameters.py with globalParameters",
-            workspace.roots.show(folder)
-        )));
+    match Vec::from_iter(fixes.failed.iter().map(describe)) {
+        failed if failed.is_empty() => Ok(status),
+        failed => Err(Failure::new(failed.join("\n"))),
     }
-    if settings.manifest {
-        workspace.include_manifest_subjects();
-    }
-    let mut scope = Scope {
-        shard: common.shard,
-        ..Scope::default()
-    };
-    let since = options.changed_since.clone().map(Base::Since);
-    if let Some(base) = since.or_else(|| options.staged.then(Base::staged)) {
-        let (change, staged) = Change::read(&workspace.roots, &base, true)?;
-        scope.change = Some(change.into());
-        workspace.staged = staged.into();
-    }
-    let inventory = scope.inventory(&workspace, settings.manifest);
+}
 
-    let bar = Bar::new();
-    let context = Context {
-        settings: &settings,
-        workspace: &workspace,
-        inventory: &inventory,
-        scope: &scope,
-        progress: &bar,
+/// The occurrences that count, and under `--write-baseline` the baseline that has taken them.
+fn check(plan: &Plan, options: &LintOptions) -> Result<(Report, Option<Baseline>), Failure> {
+    let Plan {
+        workspace,
+        inventory,
+        ..
+    } = plan;
+    let mut recording = match &options.write_baseline {
+        Some(path) => {
+            let earlier = Baseline::read_for_update(path)?;
+            Some((
+                baseline::anchors(&earlier, &workspace.roots, inventory),
+                earlier,
+            ))
+        }
+        None => None,
     };
-    let mut report = check::everything(&context);
-    if let Some(failure) = report.failures.drain(..).next() {
-        return Err(failure);
+    let bar = Bar::new();
+    let mut whole = Report::default();
+    let mut found_any = false;
+    for (settings, scope) in &plan.parts {
+        let context = Context {
+            settings,
+            workspace,
+            inventory,
+            scope,
+            progress: &bar,
+        };
+        let mut report = check::everything(&context);
+        if let Some(failure) = report.failures.drain(..).next() {
+            return Err(failure);
+        }
+        found_any |= report.files_checked > 0 || !report.occurrences.is_empty();
+        found_any |= scope.is_narrowed(&workspace.roots);
+        if let Some((anchors, earlier)) = &mut recording {
+            baseline::forget_judged(&context, &report, anchors, earlier);
+        }
+        whole.merge(waive::sift(&context, report, true));
     }
-    if report.files_checked == 0
-        && report.occurrences.is_empty()
-        && !scope.is_narrowed(&workspace.roots)
-    {
-        let paths = list(paths.iter().map(|path| path.display()), 3);
+    if !found_any {
+        let paths = list(options.paths.iter().map(|path| path.display()), 3);
         return Err(Failure::new(format!(
             "nothing to check in {paths}: no logic files, configs, custom kernels or built libraries"
         )));
     }
-    let outcome = check::conclude(&context, report);
-    drop(bar);
-    common.deliver(&outcome)
+    whole.notes.extend(plan.notes.iter().cloned());
+    let recorded = recording.map(|(anchors, mut recorded)| {
+        baseline::record(&mut whole, &anchors, &mut recorded);
+        recorded
+    });
+    Ok((whole, recorded))
+}
+
+fn note_fixes(plan: &Plan, fixes: &Fixes, report: &mut Report) {
+    let names = fixes
+        .files
+        .iter()
+        .map(|path| plan.workspace.roots.show(path));
+    let done = format!(
+        "fixed {} in {}",
+        plural(fixes.occurrences, "occurrence"),
+        list(names, 3)
+    );
+    if matches!(plan.base, Some(Base::Index)) {
+        report.note(done + "; this report is on the index, so `git add` them and commit again");
+        report
+            .occurrences
+            .iter_mut()
+            .for_each(|it| it.edits.clear());
+    } else {
+        report.note(done);
+    }
+}
+
+fn write_baseline(path: &Path, baseline: &Baseline, report: &mut Report) -> Result<(), Failure> {
+    let shown = path.display();
+    rewrite::replace(path, &baseline.to_text())
+        .map_err(|error| Failure::new(format!("cannot write the baseline {shown}: {error}")))?;
+    let entries = plural(baseline.entries.len(), "entry");
+    report.note(format!("wrote {entries} to the baseline {shown}"));
+    Ok(())
 }

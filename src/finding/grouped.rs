@@ -37,10 +37,13 @@ pub(crate) struct Finding {
     pub(crate) fixable: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Location {
     /// As it is shown, with `/` between the parts.
     pub(crate) path: String,
+    /// From the top of its checkout, package or root, so the same wherever that lies.
+    pub(crate) lasting: String,
+    pub(crate) is_in_checkout: bool,
     /// `None` in a binary file, and for a file as a whole.
     pub(crate) excerpt: Option<Excerpt>,
 }
@@ -57,6 +60,15 @@ pub(crate) struct Excerpt {
 }
 
 impl Location {
+    /// The path as a code host needs it: from the top of the repository, wherever the run began.
+    pub(crate) fn for_hosts(&self) -> &str {
+        if self.is_in_checkout {
+            &self.lasting
+        } else {
+            &self.path
+        }
+    }
+
     pub(crate) fn line(&self) -> Option<usize> {
         self.excerpt.as_ref().map(|excerpt| excerpt.line)
     }

@@ -15,6 +15,8 @@ pub(crate) struct Report {
     pub(crate) counts: Counts,
     /// Files that were judged, of any kind. A run that judged none has not passed.
     pub(crate) files_checked: u64,
+    /// Findings that a baseline, a waiver or a known bug has accepted.
+    pub(crate) waived: u64,
     /// Files that were left unjudged on purpose, such as logic for another target.
     pub(crate) passed_over: Vec<PathBuf>,
     /// The parameter tables that were used, each with its checkout's package if it has one.
@@ -80,6 +82,7 @@ impl Report {
         self.not_checked.extend(other.not_checked);
         self.counts.add(other.counts);
         self.files_checked += other.files_checked;
+        self.waived += other.waived;
         self.passed_over.extend(other.passed_over);
         self.tables.extend(other.tables);
         self.notes.extend(other.notes);

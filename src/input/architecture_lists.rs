@@ -25,7 +25,7 @@ const HOST_FOLDERS: [&str; 4] = [
     "library/src/hcc_detail/rocsparselt/src",
     "library/src/rocblaslt/src",
 ];
-const PYTEST_FILE: &str = "pytest.ini";
+pub(super) const PYTEST_FILE: &str = "pytest.ini";
 
 pub(super) type MarksByPackage = Memo<PathBuf, Arc<BTreeSet<String>>>;
 

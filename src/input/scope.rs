@@ -8,7 +8,7 @@ use super::git::change::{Change, Touch};
 use super::inventory::{self, Inventory};
 use super::roots::{Root, Roots};
 use super::workspace::Workspace;
-use crate::settings::{Patterns, Shard};
+use crate::settings::{ConfigFile, Patterns, Shard};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scope {
@@ -26,12 +26,22 @@ pub(crate) struct Territory {
     /// The config file's folder, which its patterns count from.
     pub(crate) base: Option<PathBuf>,
     pub(crate) exclude: Patterns,
+    /// Leaves out what it does not match.
+    pub(crate) only: Option<Patterns>,
     /// The folders of all config files of the run, each with whether it is this one. A file goes
     /// with the nearest above it, and a file under none with the territory that has no `true`.
     pub(crate) borders: Vec<(PathBuf, bool)>,
 }
 
 impl Territory {
+    pub(crate) fn of(config: ConfigFile) -> Self {
+        Self {
+            base: config.folder().map(Path::to_owned),
+            exclude: config.exclude,
+            ..Self::default()
+        }
+    }
+
     /// `path` as the config file's patterns see it. Outside its folder, they count from the root.
     pub(crate) fn relative<'a>(&self, roots: &Roots, path: &'a Path) -> &'a Path {
         let from_root = || {
@@ -45,13 +55,14 @@ impl Territory {
             .unwrap_or(path)
     }
 
-    fn has(&self, roots: &Roots, path: &Path) -> bool {
+    pub(crate) fn has(&self, roots: &Roots, path: &Path) -> bool {
         let above = (self.borders.iter()).filter(|(folder, _)| path.starts_with(folder));
         let is_ours = match above.max() {
             Some(&(_, is_ours)) => is_ours,
             None => self.borders.iter().all(|&(_, is_ours)| !is_ours),
         };
         is_ours
+            && (self.only.as_ref()).is_none_or(|only| only.matches(self.relative(roots, path)))
             && (self.exclude.written.is_empty()
                 || !self.exclude.matches(self.relative(roots, path)))
     }

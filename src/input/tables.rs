@@ -1,5 +1,7 @@
 //! Finds the tables that apply to a file: those of its checkout, or else the bundled ones.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -30,6 +32,8 @@ pub(crate) struct Checkout {
     pub(crate) package: PathBuf,
     pub(crate) tables: Arc<Tables>,
     pub(crate) gaps: Vec<Gap>,
+    /// The files that were read for the tables, or looked for.
+    pub(crate) sources: BTreeSet<PathBuf>,
 }
 
 /// The tables by which a file is judged.
@@ -146,11 +150,16 @@ impl Workspace {
         PLACES.iter().find_map(|place| {
             let package: PathBuf = folder.join(place).components().collect();
             self.checkouts.by_package.get(package.clone(), || {
-                let reading = read_package(&|relative| self.read_text(&package.join(relative)))?;
+                let sources = RefCell::new(BTreeSet::new());
+                let reading = read_package(&|relative| {
+                    sources.borrow_mut().insert(package.join(relative));
+                    self.read_text(&package.join(relative))
+                })?;
                 Some(Arc::new(Checkout {
                     package,
                     tables: Arc::new(reading.tables),
                     gaps: reading.gaps,
+                    sources: sources.into_inner(),
                 }))
             })
         })

@@ -49,8 +49,21 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
         not_checked: &outcome.not_checked,
         summary: &outcome.summary,
     };
-    serde_json::to_writer_pretty(&mut *out, &document)?;
-    writeln!(out)
+    pretty(out, &document)
+}
+
+/// Writes JSON that is safe to show: it also escapes what would act on a terminal or a CI runner.
+pub(crate) fn pretty(out: &mut dyn Write, document: &impl Serialize) -> io::Result<()> {
+    // Such characters can only stand in strings, where an escape means the same.
+    for line in serde_json::to_string_pretty(document)?.lines() {
+        let mut done = 0;
+        for (at, character) in super::printable::acting(line) {
+            write!(out, "{}\\u{:04x}", &line[done..at], u32::from(character))?;
+            done = at + character.len_utf8();
+        }
+        writeln!(out, "{}", &line[done..])?;
+    }
+    Ok(())
 }
 
 fn item(finding: &Finding) -> Item<'_> {

@@ -6,7 +6,6 @@ use super::printable::printable;
 use crate::finding::{Finding, Outcome, Summary, list, plural};
 
 pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
-    let summary = &outcome.summary;
     for entry in &outcome.not_checked {
         writeln!(
             out,
@@ -16,6 +15,12 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
             printable(&entry.why)
         )?;
     }
+    write_closing(out, outcome)
+}
+
+/// All but what was not checked.
+pub(super) fn write_closing(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+    let summary = &outcome.summary;
     for note in &summary.notes {
         writeln!(out, "Note: {}", printable(note))?;
     }
@@ -65,6 +70,17 @@ pub(super) fn headline(summary: &Summary) -> String {
         plural(summary.errors, "error"),
         plural(summary.warnings, "warning")
     )
+}
+
+/// A finding as plain lines: the place and the message, the advice, and the related places.
+pub(super) fn details(finding: &Finding) -> impl Iterator<Item = String> {
+    let first = format!("{}: {}", finding.location, counted_message(finding));
+    let help = finding.help.iter().map(|help| format!("help: {help}"));
+    let related = finding
+        .related
+        .iter()
+        .map(|(location, message)| format!("{location}: {message}"));
+    std::iter::once(first).chain(help).chain(related)
 }
 
 /// The message, and how many more occurrences it stands for.

@@ -5,39 +5,48 @@ use std::collections::BTreeSet;
 use crate::failure::Failure;
 use crate::finding::{Rule, nearest};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Selection {
     enabled: BTreeSet<&'static str>,
 }
 
 impl Selection {
-    /// `select` replaces the default set unless it is empty; `ignore` has the last word.
-    pub(crate) fn new(
-        rules: &[&'static Rule],
-        select: &[String],
-        extend: &[String],
-        ignore: &[String],
-    ) -> Result<Self, Failure> {
+    /// `select` replaces the default set, unless it is empty.
+    pub(super) fn new(rules: &[&'static Rule], select: &[String]) -> Result<Self, Failure> {
         let defaults = rules
             .iter()
             .filter(|rule| rule.on_by_default && select.is_empty());
-        let mut enabled: BTreeSet<_> = defaults.map(|rule| rule.id).collect();
-        for selector in select.iter().chain(extend) {
-            let named = matching(rules, selector)?;
-            let all_off = named.iter().all(|rule| !rule.on_by_default);
-            enabled.extend(
-                named
-                    .iter()
-                    .filter(|rule| rule.on_by_default || all_off)
-                    .map(|rule| rule.id),
-            );
+        let mut selection = Self {
+            enabled: defaults.map(|rule| rule.id).collect(),
+        };
+        for selector in select {
+            selection.turn_on(rules, selector)?;
         }
-        for selector in ignore {
-            for rule in matching(rules, selector)? {
-                enabled.remove(rule.id);
-            }
+        Ok(selection)
+    }
+
+    /// A rule that is off by default comes on by its id, or with a family that is wholly off.
+    pub(super) fn turn_on(
+        &mut self,
+        rules: &[&'static Rule],
+        selector: &str,
+    ) -> Result<(), Failure> {
+        let named = matching(rules, selector)?;
+        let all_off = named.iter().all(|rule| !rule.on_by_default);
+        let turned_on = named.iter().filter(|rule| rule.on_by_default || all_off);
+        self.enabled.extend(turned_on.map(|rule| rule.id));
+        Ok(())
+    }
+
+    pub(super) fn turn_off(
+        &mut self,
+        rules: &[&'static Rule],
+        selector: &str,
+    ) -> Result<(), Failure> {
+        for rule in matching(rules, selector)? {
+            self.enabled.remove(rule.id);
         }
-        Ok(Self { enabled })
+        Ok(())
     }
 
     pub(crate) fn has(&self, rule: &Rule) -> bool {

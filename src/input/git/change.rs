@@ -50,12 +50,7 @@ pub(crate) struct Change {
 
 impl Change {
     /// Also gives what the index holds where the working tree differs, if the index is the change.
-    /// With `find_renames`, which has to read the files, one that moved does not count as added.
-    pub(crate) fn read(
-        roots: &Roots,
-        base: &Base,
-        find_renames: bool,
-    ) -> Result<(Self, Staged), Failure> {
+    pub(crate) fn read(roots: &Roots, base: &Base) -> Result<(Self, Staged), Failure> {
         let mut tops = BTreeSet::new();
         let mut links = Vec::new();
         for root in &roots.list {
@@ -81,7 +76,7 @@ impl Change {
         let (mut change, mut staged) = (Self::default(), Staged::default());
         for top in tops {
             let repository = Repository::open(&top)?;
-            let touched = repository.touched(base, find_renames)?;
+            let touched = repository.touched(base)?;
             if matches!(base, Base::Index) && !touched.is_empty() {
                 staged.add(&repository, as_named)?;
             }
@@ -120,17 +115,21 @@ pub(super) struct Difference {
 }
 
 impl Repository {
-    fn touched(&self, base: &Base, find_renames: bool) -> Result<Vec<(PathBuf, Touch)>, Failure> {
-        let renames = if find_renames { "-M" } else { "--no-renames" };
+    fn touched(&self, base: &Base) -> Result<Vec<(PathBuf, Touch)>, Failure> {
         let merge_base = |a: &str, b: &str| self.line(["merge-base", a, b]);
+        // A file that moved is not new. Git must read files to tell, which a partial clone may lack.
+        let compare = |sides: &[&str]| {
+            let with = |renames| self.differences(&[&[renames], sides].concat());
+            with("-M").or_else(|_| with("--no-renames"))
+        };
         let mut touched = Vec::new();
         let differences = match base {
-            Base::Index => self.differences(&[renames, "--cached"])?,
+            Base::Index => compare(&["--cached"])?,
             Base::Range { from, to } => {
                 let (from, to) = (self.commit(from)?, self.commit(to)?);
                 // As pre-commit does in a shallow clone.
                 let from = merge_base(&from, &to).unwrap_or(from);
-                self.differences(&[renames, &from, &to])?
+                compare(&[&from, &to])?
             }
             Base::Since(revision) => {
                 let from = merge_base(&self.commit(revision)?, "HEAD").ok_or_else(|| {
@@ -140,7 +139,7 @@ impl Repository {
                 })?;
                 let untracked = self.untracked()?.into_iter();
                 touched.extend(untracked.map(|path| (path, Touch::Added)));
-                self.differences(&[renames, &from])?
+                compare(&[&from])?
             }
         };
         // Later entries win, and a file that is deleted from the index alone is still there.

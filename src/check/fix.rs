@@ -1,0 +1,167 @@
+//! Applies the edits that rules attach to their occurrences.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+use std::{fs, io};
+
+use crate::finding::{Edit, Occurrence};
+use crate::formats::span::Span;
+use crate::input::rewrite;
+use crate::input::workspace::Workspace;
+
+/// What `--fix` has done so far.
+#[derive(Debug, Default)]
+pub(crate) struct Fixes {
+    pub(crate) files: BTreeSet<PathBuf>,
+    pub(crate) occurrences: u64,
+    /// Files that could not be written, with the reason.
+    pub(crate) failed: BTreeMap<PathBuf, String>,
+}
+
+impl Fixes {
+    /// Applies the edits of a check that began at `checked`, and tells whether a file changed.
+    pub(crate) fn apply(
+        &mut self,
+        workspace: &Workspace,
+        occurrences: &[Occurrence],
+        checked: SystemTime,
+    ) -> bool {
+        let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for occurrence in occurrences.iter().filter(|it| !it.edits.is_empty()) {
+            let of_file = by_file.entry(occurrence.path.as_path());
+            of_file.or_default().push(occurrence);
+        }
+        let mut written = BTreeSet::new();
+        let before = self.occurrences;
+        for (path, occurrences) in by_file {
+            // Through a link, a file that was just written would get the same edits again.
+            if !written.insert(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())) {
+                continue;
+            }
+            match fix_file(workspace, path, occurrences, checked) {
+                Ok(0) => {}
+                Ok(count) => {
+                    self.occurrences += count;
+                    self.files.insert(path.to_owned());
+                }
+                Err(error) => drop(self.failed.insert(path.to_owned(), error.to_string())),
+            }
+        }
+        self.occurrences > before
+    }
+}
+
+fn fix_file(
+    workspace: &Workspace,
+    path: &Path,
+    occurrences: Vec<&Occurrence>,
+    checked: SystemTime,
+) -> io::Result<u64> {
+    let source = workspace.read_source(path).map_err(io::Error::other)?;
+    if (checked..=SystemTime::now()).contains(&fs::metadata(path)?.modified()?) {
+        return Err(io::Error::other("it changed while it was being checked"));
+    }
+    if source.encoding.is_utf16() && str::from_utf8(&source.text).is_err() {
+        return Err(io::Error::other("it is not valid UTF-16"));
+    }
+    let (edits, count) = compatible(occurrences, source.text.len());
+    let text = edited(&source.text, edits);
+    if text == source.text {
+        return Ok(0);
+    }
+    rewrite::replace(path, &source.encoding.encode(&text))?;
+    Ok(count)
+}
+
+/// The edits of each occurrence that overlaps no earlier one, and how many occurrences they mend.
+fn compatible(mut occurrences: Vec<&Occurrence>, length: usize) -> (BTreeMap<Span, &str>, u64) {
+    occurrences.sort_by_key(|occurrence| &occurrence.edits);
+    let mut taken: BTreeMap<Span, &str> = BTreeMap::new();
+    let mut count = 0;
+    for occurrence in occurrences {
+        let mut added = Vec::new();
+        let fits = occurrence.edits.iter().all(|Edit { span, replacement }| {
+            if let Some(&other) = taken.get(span) {
+                return other == replacement;
+            }
+            let before = taken.range(..span).next_back();
+            let after = taken.range(span..).next();
+            let is_free = span.start <= span.end
+                && span.end as usize <= length
+                && before.is_none_or(|(other, _)| other.end <= span.start)
+                && after.is_none_or(|(other, _)| span.end <= other.start);
+            if is_free {
+                taken.insert(*span, replacement);
+                added.push(span);
+            }
+            is_free
+        });
+        if fits {
+            count += occurrence.count;
+        } else {
+            for span in added {
+                taken.remove(span);
+            }
+        }
+    }
+    (taken, count)
+}
+
+/// New lines end as the file's first line does.
+fn edited(text: &[u8], edits: BTreeMap<Span, &str>) -> Vec<u8> {
+    let is_crlf = memchr::memchr(b'\n', text).is_some_and(|at| text[..at].ends_with(b"\r"));
+    let mut result = Vec::with_capacity(text.len());
+    let mut at = 0;
+    for (span, replacement) in edits {
+        result.extend(&text[at..span.start as usize]);
+        if is_crlf && !replacement.contains('\r') {
+            result.extend(replacement.replace('\n', "\r\n").bytes());
+        } else {
+            result.extend(replacement.bytes());
+        }
+        at = span.end as usize;
+    }
+    result.extend(&text[at..]);
+    result
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::file::unreadable::UNREADABLE;
+
+    fn fixed(text: &str, occurrences: &[&[(usize, usize, &str)]]) -> (String, u64) {
+        let edit = |&(start, end, new): &(_, _, &str)| Edit::replace(Span::new(start, end), new);
+        let occurrences: Vec<_> = (occurrences.iter())
+            .map(|edits| {
+                UNREADABLE
+                    .in_file(Path::new("a"), "")
+                    .fix(edits.iter().map(edit))
+            })
+            .collect();
+        let (edits, count) = compatible(occurrences.iter().collect(), text.len());
+        (
+            String::from_utf8(edited(text.as_bytes(), edits)).unwrap(),
+            count,
+        )
+    }
+
+    #[test]
+    fn an_occurrence_that_overlaps_an_earlier_one_is_left_whole() {
+        let overlapping: &[_] = &[(1, 2, "B"), (3, 5, "")];
+        let result = fixed("abcdef", &[overlapping, &[(0, 1, "A"), (4, 6, "E")]]);
+        assert_eq!(result, ("AbcdE".to_owned(), 1));
+    }
+
+    #[test]
+    fn the_same_edit_is_made_once_and_one_past_the_end_never() {
+        let result = fixed("abc", &[&[(0, 0, "#")], &[(0, 0, "#")], &[(2, 9, "")]]);
+        assert_eq!(result, ("#abc".to_owned(), 2));
+    }
+
+    #[test]
+    fn an_inserted_line_ends_like_the_others() {
+        assert_eq!(fixed("a\r\n", &[&[(0, 0, "#\n")]]).0, "#\r\na\r\n");
+    }
+}

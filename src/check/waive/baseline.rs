@@ -1,0 +1,131 @@
+//! Holds occurrences against a baseline, and records them in one.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::Sifted;
+use super::coverage::Coverage;
+use crate::check::Context;
+use crate::finding::{Occurrence, Report, plural};
+use crate::input::anchors::Anchors;
+use crate::input::inventory::Inventory;
+use crate::input::roots::{Roots, absolute};
+use crate::rules::file::unreadable::INTERNAL_ERROR;
+use crate::rules::waiver;
+use crate::settings::baseline::{Baseline, Key};
+
+pub(crate) fn anchors<'a>(
+    baseline: &Baseline,
+    roots: &'a Roots,
+    inventory: &Inventory,
+) -> Anchors<'a> {
+    let names = baseline.entries.keys().map(|key| key.path.as_str());
+    Anchors::fitted(roots, inventory, names)
+}
+
+pub(super) fn waive(
+    context: &Context<'_>,
+    occurrences: &mut Vec<Occurrence>,
+    coverage: Option<&Coverage<'_>>,
+) -> Sifted {
+    let mut sifted = Sifted::default();
+    let Some(baseline) = &context.settings.baseline else {
+        return sifted;
+    };
+    let anchors = anchors(baseline, &context.workspace.roots, context.inventory);
+    let mut found = BTreeMap::new();
+    for (key, mut alike) in by_key(&anchors, std::mem::take(occurrences)) {
+        if let Some(allowance) = baseline.entries.get(&key) {
+            found.insert(key, alike.iter().map(|it| it.count).sum::<u64>());
+            sifted.waived.extend(take(&mut alike, allowance.count));
+        }
+        occurrences.append(&mut alike);
+    }
+    if let Some(coverage) = coverage {
+        let tops = Vec::from_iter(anchors.all(context.inventory));
+        for (key, &allowance) in &baseline.entries {
+            let found = found.get(key).copied().unwrap_or_default();
+            if found < allowance.count && was_judged(coverage, &tops, key) {
+                let stale = waiver::stale_entry(&baseline.path, key, allowance, found);
+                sifted.stale.push(stale);
+            }
+        }
+    }
+    sifted
+}
+
+/// Takes out the first `allowed` occurrences. Those that are left say why they are.
+fn take(alike: &mut Vec<Occurrence>, allowed: u64) -> Vec<Occurrence> {
+    alike.sort_by(|a, b| (&a.path, a.span, &a.message).cmp(&(&b.path, b.span, &b.message)));
+    let mut left = allowed;
+    let covered = |occurrence: &mut Occurrence| {
+        let is_covered = occurrence.count <= left;
+        if is_covered {
+            left -= occurrence.count;
+        } else {
+            occurrence.count -= std::mem::take(&mut left);
+            let advice = occurrence.help.take().map(|help| help + "; ");
+            occurrence.help = Some(format!(
+                "{}the baseline accepts {} of this, so the new one may be at another place in the file",
+                advice.unwrap_or_default(),
+                plural(allowed, "occurrence")
+            ));
+        }
+        is_covered
+    };
+    alike.extract_if(.., covered).collect()
+}
+
+fn by_key(anchors: &Anchors<'_>, occurrences: Vec<Occurrence>) -> BTreeMap<Key, Vec<Occurrence>> {
+    let mut names: rustc_hash::FxHashMap<PathBuf, String> = rustc_hash::FxHashMap::default();
+    let mut alike: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for occurrence in occurrences {
+        let name = names.entry(occurrence.path.clone());
+        let key = Key {
+            path: name.or_insert_with_key(|path| anchors.name(path)).clone(),
+            rule: occurrence.rule.id.to_owned(),
+            subject: occurrence.subject.clone(),
+        };
+        alike.entry(key).or_default().push(occurrence);
+    }
+    alike
+}
+
+/// Whether the entry's rule ran on its file, under whichever of `tops` that lies or lay.
+fn was_judged(coverage: &Coverage<'_>, tops: &[PathBuf], key: &Key) -> bool {
+    let places = tops.iter().map(|top| absolute(top, key.path.as_ref()));
+    let (gone, present): (Vec<_>, Vec<_>) =
+        places.partition(|place| tops.len() > 1 && coverage.is_gone(place));
+    let ran = |place: &PathBuf| coverage.ran(&key.rule, place);
+    if present.is_empty() {
+        gone.iter().any(ran)
+    } else {
+        present.iter().all(ran)
+    }
+}
+
+/// Drops the entries that this run has judged anew. The others stay, so that a run on a few files
+/// or rules loses nothing.
+pub(crate) fn forget_judged(
+    context: &Context<'_>,
+    report: &Report,
+    anchors: &Anchors<'_>,
+    baseline: &mut Baseline,
+) {
+    let coverage = Coverage::new(context, report);
+    let tops = Vec::from_iter(anchors.all(context.inventory));
+    (baseline.entries).retain(|key, _| !was_judged(&coverage, &tops, key));
+}
+
+/// Moves the report's occurrences into the baseline. A failure of tl-lint itself is never accepted.
+pub(crate) fn record(report: &mut Report, anchors: &Anchors<'_>, baseline: &mut Baseline) {
+    let is_accepted =
+        |it: &mut Occurrence| it.rule.id != INTERNAL_ERROR.id && it.rule.family() != "waiver";
+    let accepted = report.occurrences.extract_if(.., is_accepted).collect();
+    let mut waived = Vec::new();
+    for (key, alike) in by_key(anchors, accepted) {
+        baseline.entries.entry(key).or_default().count = alike.iter().map(|it| it.count).sum();
+        waived.extend(alike);
+    }
+    report.waived += super::group(waived).len() as u64;
+}

@@ -1,0 +1,95 @@
+//! Applies the waivers of `.tl-lint.yaml`.
+
+use super::Sifted;
+use super::coverage::Coverage;
+use crate::check::{self, Context};
+use crate::finding::Occurrence;
+use crate::rules::{self, waiver};
+use crate::settings::config::Waiver;
+use crate::settings::{Patterns, matching};
+
+pub(super) fn waive(
+    context: &Context<'_>,
+    occurrences: &mut Vec<Occurrence>,
+    coverage: Option<&Coverage<'_>>,
+) -> Sifted {
+    let waivers = &context.settings.waivers;
+    let is_waived = |it: &mut Occurrence| waivers.iter().any(|waiver| covers(context, waiver, it));
+    let waived: Vec<_> = occurrences.extract_if(.., is_waived).collect();
+    let idle = unused(context, waivers.iter().collect(), &waived);
+    let stale = match (coverage, context.scope.shard) {
+        (Some(coverage), None) => stale(context, coverage, idle),
+        (Some(_), Some(shard)) if shard.takes(0) && !idle.is_empty() => stale_in_all(context, idle),
+        _ => Vec::new(),
+    };
+    Sifted { waived, stale }
+}
+
+fn covers(context: &Context<'_>, waiver: &Waiver, occurrence: &Occurrence) -> bool {
+    let Occurrence {
+        rule,
+        subject,
+        path,
+        ..
+    } = occurrence;
+    let relative = || {
+        context
+            .scope
+            .territory
+            .relative(&context.workspace.roots, path)
+    };
+    (waiver.rule == rule.id || waiver.rule.trim_end_matches('/') == rule.family())
+        // A report shows the cause as the subject of a finding that stands for many.
+        && (waiver.subject.as_ref())
+            .is_none_or(|wanted| wanted == subject || Some(wanted) == occurrence.cause.as_ref())
+        && waiver.paths.matches(relative())
+}
+
+fn unused<'w>(
+    context: &Context<'_>,
+    mut waivers: Vec<&'w Waiver>,
+    occurrences: &[Occurrence],
+) -> Vec<&'w Waiver> {
+    waivers.retain(|waiver| !occurrences.iter().any(|it| covers(context, waiver, it)));
+    waivers
+}
+
+fn stale(context: &Context<'_>, coverage: &Coverage<'_>, idle: Vec<&Waiver>) -> Vec<Occurrence> {
+    let Some(config) = &context.settings.config_file else {
+        return Vec::new();
+    };
+    let base = config.parent().unwrap_or(config);
+    let all_rules = rules::all();
+    let was_judged = |waiver: &&Waiver| {
+        let mut named = matching(&all_rules, &waiver.rule).unwrap_or_default();
+        named.retain(|rule| rule.on_by_default || context.wants(rule));
+        let ran_in = |id, prefix| match base.join(prefix) {
+            folder if folder.is_dir() => coverage.ran_throughout(id, &folder, &waiver.paths),
+            file => coverage.ran(id, &file),
+        };
+        let ran = |id| waiver.paths.prefixes().all(|prefix| ran_in(id, prefix));
+        !named.is_empty() && named.iter().all(|rule| ran(rule.id))
+    };
+    let judged = idle.into_iter().filter(was_judged);
+    judged.map(|it| waiver::stale_waiver(config, it)).collect()
+}
+
+/// A waiver may match only in another shard, so the first shard checks those files too.
+fn stale_in_all(context: &Context<'_>, idle: Vec<&Waiver>) -> Vec<Occurrence> {
+    let written = idle.iter().flat_map(|waiver| waiver.paths.written.clone());
+    let mut scope = context.scope.clone();
+    scope.shard = None;
+    scope.territory.only = Patterns::try_from(written.collect::<Vec<_>>()).ok();
+    let context = Context {
+        scope: &scope,
+        ..*context
+    };
+    let mut report = check::everything(&context);
+    let coverage = Coverage::new(&context, &report);
+    super::select(&context, &mut report);
+    stale(
+        &context,
+        &coverage,
+        unused(&context, idle, &report.occurrences),
+    )
+}

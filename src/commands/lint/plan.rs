@@ -1,0 +1,132 @@
+//! Works out which files a run checks, and under which settings.
+
+use crate::cli::options::{Common, LintOptions};
+use crate::failure::Failure;
+use crate::finding::list;
+use crate::input::configs;
+use crate::input::dependents::Dependents;
+use crate::input::git::change::{Base, Change};
+use crate::input::inventory::Inventory;
+use crate::input::roots::Roots;
+use crate::input::scope::{Scope, Territory};
+use crate::input::workspace::Workspace;
+use crate::settings::Settings;
+
+pub(super) struct Plan {
+    pub(super) workspace: Workspace,
+    pub(super) inventory: Inventory,
+    pub(super) base: Option<Base>,
+    /// One for each config file, with the files that it governs.
+    pub(super) parts: Vec<(Settings, Scope)>,
+    pub(super) notes: Vec<String>,
+}
+
+impl Plan {
+    pub(super) fn new(options: &LintOptions, common: &Common) -> Result<Self, Failure> {
+        let mut workspace = Workspace::new(Roots::unpacked(&options.paths, common.overlay)?);
+        if options.manifest {
+            workspace.include_manifest_subjects();
+        }
+        let first = workspace.roots.list.first();
+        let config = common.config_for(&first.map(configs::home).unwrap_or_default())?;
+        let outermost = common.settings_from(&config, true)?;
+        let mut scope = Scope {
+            shard: common.shard,
+            ..Scope::default()
+        };
+        let mut notes = Vec::new();
+
+        let since = options.changed_since.clone().map(Base::Since);
+        let base = since.or_else(|| options.staged.then(Base::staged));
+        if let Some(base) = &base {
+            let (change, staged) = Change::read(&workspace.roots, base)?;
+            if change.files.is_empty() {
+                notes.push("the change is empty, so nothing was checked".to_owned());
+            }
+            scope.change = Some(change.into());
+            workspace.staged = staged.into();
+        }
+        let mut dependents = workspace.dependents(&outermost, &scope);
+        let (inventory, parts) = loop {
+            scope.dependents = dependents.paths.clone().into();
+            let inventory = scope.inventory(&workspace, options.manifest);
+            let parts = parts(options, common, &workspace, &inventory, &scope)?;
+            for (settings, scope) in &parts {
+                add_waived(&workspace.roots, settings, scope, &mut dependents);
+            }
+            if dependents.paths.len() == scope.dependents.len() {
+                break (inventory, parts);
+            }
+        };
+        if !dependents.causes.is_empty() {
+            let causes = dependents.causes.iter().map(|it| workspace.roots.show(it));
+            notes.push(format!("also checked what depends on {}", list(causes, 3)));
+        }
+        Ok(Self {
+            workspace,
+            inventory,
+            base,
+            parts,
+            notes,
+        })
+    }
+}
+
+fn parts(
+    options: &LintOptions,
+    common: &Common,
+    workspace: &Workspace,
+    inventory: &Inventory,
+    scope: &Scope,
+) -> Result<Vec<(Settings, Scope)>, Failure> {
+    let configs = match common.fixed_config()? {
+        Some(config) => vec![(config, Vec::new())],
+        None => configs::governing(workspace, inventory, scope, &crate::rules::all())?,
+    };
+    let part = |(config, borders)| {
+        let mut settings = common.settings_from(&config, options.write_baseline.is_some())?;
+        settings.manifest = options.manifest;
+        settings.ninja.require(&options.ordered_after);
+        require_tables(workspace, &settings)?;
+        let territory = Territory {
+            borders,
+            ..Territory::of(config)
+        };
+        Ok((
+            settings,
+            Scope {
+                territory,
+                ..scope.clone()
+            },
+        ))
+    };
+    configs.into_iter().map(part).collect()
+}
+
+/// A change to a list of accepted findings may change the verdict on any file that it applies to.
+fn add_waived(roots: &Roots, settings: &Settings, scope: &Scope, dependents: &mut Dependents) {
+    let baseline = settings.baseline.as_ref().map(|it| &it.path);
+    let known_bugs = settings.known_bugs.as_ref().map(|it| &it.path);
+    for list in [baseline, known_bugs].into_iter().flatten() {
+        if scope
+            .change
+            .as_ref()
+            .is_some_and(|change| change.files.contains_key(list))
+        {
+            match &scope.territory.base {
+                Some(base) => dependents.add(list, [base.clone()]),
+                None => dependents.add(list, roots.list.iter().map(|root| root.path.clone())),
+            }
+        }
+    }
+}
+
+fn require_tables(workspace: &Workspace, settings: &Settings) -> Result<(), Failure> {
+    match &settings.tensile {
+        Some(folder) if !workspace.holds_tables(folder) => Err(Failure::new(format!(
+            "--tensile {}: it holds neither a Common.py nor a Common/GlobalParameters.py with globalParameters",
+            workspace.roots.show(folder)
+        ))),
+        _ => Ok(()),
+    }
+}

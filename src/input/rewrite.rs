@@ -1,0 +1,28 @@
+//! Replaces a file in one step, so that an interrupted run or a full disk loses nothing.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+/// Keeps the file's permissions, and a symbolic link to it. It need not exist.
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = match fs::metadata(path) {
+        Ok(old) if old.is_file() => old,
+        // There is nothing to lose, and renaming would put a file in the place of a device.
+        _ => return fs::write(path, bytes),
+    };
+    let path = fs::canonicalize(path)?;
+    let folder = path.parent().unwrap_or(&path);
+    let mut new = tempfile::NamedTempFile::with_prefix_in(".tl-lint-", folder)?;
+    new.write_all(bytes)?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, as in a container; for others it is theirs already.
+        let _ = fchown(new.as_file(), Some(old.uid()), Some(old.gid()));
+    }
+    new.as_file().set_permissions(old.permissions())?;
+    new.as_file().sync_data()?;
+    new.persist(&path)?;
+    Ok(())
+}
