@@ -22,6 +22,7 @@ pub(super) fn check(context: &Context<'_>) -> Report {
     let graphs: Vec<_> = graphs.filter(|entry| is_needed(&entry.path)).collect();
     let results = context.each("build graphs", &graphs, &mut report, |entry, report| {
         report.files_checked += 1;
+        report.counts.build_graphs += u64::from(context.owns(&entry.path));
         Some(order::check(
             &read(context, &entry.path, report)?,
             &settings.ordered_after,

@@ -33,7 +33,12 @@ pub(super) fn check(context: &Context<'_>) -> Report {
             ) else {
                 return;
             };
-            report.files_checked += prefix.own_files().count() as u64;
+            let owned = prefix
+                .own_files()
+                .filter(|file| context.owns(&file.path))
+                .count() as u64;
+            report.files_checked += owned;
+            report.counts.installed_files += owned;
             embedded::check(&prefix, report);
             links::check(&prefix, report);
             paths::check(&prefix, settings.max_path_length, report);

@@ -49,6 +49,8 @@ pub(crate) struct Counts {
     pub(crate) custom_kernels: u64,
     pub(crate) catalogs: u64,
     pub(crate) host_libraries: u64,
+    pub(crate) installed_files: u64,
+    pub(crate) build_graphs: u64,
 }
 
 impl Report {
@@ -100,5 +102,7 @@ impl Counts {
         self.custom_kernels += other.custom_kernels;
         self.catalogs += other.catalogs;
         self.host_libraries += other.host_libraries;
+        self.installed_files += other.installed_files;
+        self.build_graphs += other.build_graphs;
     }
 }

@@ -40,6 +40,10 @@ impl Workspace {
         if named && (name.ends_with(".dat.zlib") || name.ends_with(".dat.zst")) {
             return Ok(Kind::Catalog);
         }
+        // The top manifest of one configuration, from CMake's multi-config generator.
+        if named && name.starts_with("build-") && name.ends_with(".ninja") {
+            return Ok(Kind::NinjaGraph);
+        }
         if has_extension(name, &["s", "S"]) {
             let is_custom = path.iter().any(|part| part == "CustomKernels")
                 || self.is_custom_kernel(path, named)?;

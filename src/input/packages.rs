@@ -34,7 +34,7 @@ pub(crate) struct Packages {
     origins: FxHashMap<PathBuf, PathBuf>,
 }
 
-/// What went wrong while a package was unpacked or merged. `package` is shown as the user named it.
+/// What went wrong while a package was unpacked or merged. `package` is the root that stands for it.
 #[derive(Clone, Debug)]
 pub(crate) enum Flaw {
     /// Nothing of the package is in any root.
@@ -139,13 +139,17 @@ impl Roots {
 
     /// As [`Self::unpacked`], for a command that has no findings to report a bad package in.
     pub(crate) fn unpacked_whole(paths: &[PathBuf], overlay: bool) -> Result<Self, Failure> {
-        let roots = Self::unpacked(paths, overlay)?;
-        for flaw in &roots.packages.flaws {
-            if let Flaw::Damaged { package, why } | Flaw::OverLimit { package, why } = flaw {
-                return Err(Failure::new(format!(
-                    "cannot unpack {}: {why}",
-                    roots.show(package)
-                )));
+        let mut roots = Self::unpacked(paths, overlay)?;
+        for flaw in std::mem::take(&mut roots.packages.flaws) {
+            match flaw {
+                Flaw::Damaged { package, why } | Flaw::OverLimit { package, why } => {
+                    return Err(Failure::new(format!(
+                        "cannot unpack {}: {why}",
+                        roots.show(&package)
+                    )));
+                }
+                Flaw::StrayEntry { package, .. } => roots.list.retain(|root| root.path != package),
+                Flaw::Conflict { .. } => {}
             }
         }
         Ok(roots)
@@ -236,10 +240,12 @@ fn package_format(root: &Root) -> Option<Format> {
     if !root.path.is_file() || super::kind::by_name(name).is_some() || name.ends_with(".yaml") {
         return None;
     }
-    File::open(&root.path)
-        .ok()
-        .and_then(Format::from_content)
-        .or_else(|| Format::from_name(name))
+    let by_name = Format::from_name(name);
+    match File::open(&root.path).ok().and_then(Format::from_content) {
+        // Documents, Java archives and NumPy arrays are zips too.
+        Some(Format::Zip) if by_name.is_none() && name.contains('.') => None,
+        by_content => by_content.or(by_name),
+    }
 }
 
 fn cannot_store(shown: &Path, error: &io::Error) -> Failure {

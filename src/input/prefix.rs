@@ -7,7 +7,7 @@ use std::{fs, io};
 use super::inventory::{Entry, Inventory};
 use super::kind::Kind;
 use super::packages::ARTIFACT_MANIFEST;
-use super::roots::{Root, resolve_inside};
+use super::roots::{Root, absolute, resolve_inside};
 use super::workspace::Workspace;
 use crate::model::cmake_package::{CmakePackage, Files, Place};
 use crate::model::layout;
@@ -108,6 +108,13 @@ impl Workspace {
                 ))
             })
             .collect();
+        let needed = prefix
+            .packages
+            .iter_mut()
+            .flat_map(|package| &mut package.paths);
+        needed
+            .filter(|needed| needed.is_location())
+            .for_each(|needed| anchor(&mut needed.place, &root.path, folder));
         let places = prefix
             .own_packages()
             .flat_map(|package| &package.paths)
@@ -157,14 +164,24 @@ fn link_end(root: &Root, prefix: &Path, link: &Path, target: &Path) -> LinkEnd {
     }
 }
 
-/// Whether `absolute` will exist once the prefix is in its final place, which we are not told.
-fn is_staged_in(prefix: &Path, absolute: &Path) -> bool {
-    if let Ok(inside) = absolute.strip_prefix(prefix) {
+/// A prefix staged as `root/opt/rocm` shows its final place, and so owns `/opt/rocm/...`.
+fn anchor(place: &mut Place, root: &Path, prefix: &Path) {
+    if let Place::Absolute(path) = place {
+        let staged = absolute(root, Path::new(path.trim_start_matches('/')));
+        if prefix != root && staged.starts_with(prefix) {
+            *place = Place::Relocatable(staged);
+        }
+    }
+}
+
+/// Whether `path`, which is absolute, will exist once the prefix is in its final place, which we are not told.
+fn is_staged_in(prefix: &Path, path: &Path) -> bool {
+    if let Ok(inside) = path.strip_prefix(prefix) {
         return resolve_inside(prefix, inside).is_ok();
     }
-    let parts: Vec<_> = absolute.iter().collect();
+    let parts: Vec<_> = path.iter().collect();
     let mut endings = (2..parts.len()).map(|start| PathBuf::from_iter(&parts[start..]));
-    !is_build_path(&absolute.to_string_lossy())
+    !is_build_path(&path.to_string_lossy())
         && endings.any(|ending| resolve_inside(prefix, &ending).is_ok())
 }
 

@@ -18,6 +18,8 @@ pub(crate) struct CmakePackage {
     pub(crate) dependencies: Vec<Mention>,
     /// The targets that it defines.
     pub(crate) targets: Vec<Mention>,
+    /// Those that are libraries, and never get a location.
+    pub(crate) libraries_without_file: Vec<Mention>,
     pub(crate) links: Vec<Link>,
     pub(crate) paths: Vec<NeededPath>,
     /// Each file that CMake could not parse, with the reason as its name.
@@ -52,6 +54,13 @@ pub(crate) struct NeededPath {
     pub(crate) named_by: String,
     pub(crate) written: Mention,
     pub(crate) place: Place,
+}
+
+impl NeededPath {
+    /// Whether it is the file of a library or program that the package exports.
+    pub(crate) fn is_location(&self) -> bool {
+        self.named_by.starts_with("IMPORTED_LOCATION")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -50,6 +50,8 @@ pub(super) fn headline(summary: &Summary) -> String {
         (counts.code_objects, "code object"),
         (counts.kernels, "kernel"),
         (counts.host_libraries, "host library"),
+        (counts.installed_files, "installed file"),
+        (counts.build_graphs, "build graph"),
     ]
     .into_iter()
     .filter(|&(count, _)| count > 0)
@@ -87,6 +89,10 @@ pub(super) fn details(finding: &Finding) -> impl Iterator<Item = String> {
 pub(super) fn counted_message(finding: &Finding) -> String {
     match finding.count {
         0 | 1 => finding.message.clone(),
+        // With no line to point at, the count is of files, symbols or the like.
+        count if finding.location.excerpt.is_none() => {
+            format!("{} ({count} in all)", finding.message)
+        }
         count => format!("{} ({count} times in this file)", finding.message),
     }
 }

@@ -27,17 +27,21 @@ fn examples(symbols: &[&str]) -> String {
     const LONGEST: usize = 100;
     let mut symbols = symbols.to_vec();
     symbols.sort_by_key(|symbol| (symbol.starts_with("_ZT"), symbol.len(), *symbol));
-    let shown = symbols.iter().enumerate().map(|(position, symbol)| {
-        // The rest are only counted.
-        let name = if position < SHOWN {
-            mangling::demangle(symbol)
-        } else {
-            String::new()
-        };
-        match name.char_indices().nth(LONGEST) {
+    let mut shown: Vec<String> = Vec::new();
+    for symbol in &symbols {
+        let name = mangling::demangle(symbol);
+        let name = match name.char_indices().nth(LONGEST) {
             Some((end, _)) => format!("`{}...`", &name[..end]),
             None => format!("`{name}`"),
+        };
+        // A constructor has several symbols that read alike.
+        if !shown.contains(&name) {
+            shown.push(name);
         }
-    });
-    list(shown, SHOWN)
+        if shown.len() == SHOWN {
+            break;
+        }
+    }
+    let rest = std::iter::repeat_n("", symbols.len() - shown.len());
+    list(shown.iter().map(String::as_str).chain(rest), shown.len())
 }

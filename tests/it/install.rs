@@ -136,6 +136,31 @@ fn each_file_that_an_export_names_must_be_shipped() {
 }
 
 #[test]
+fn the_headers_of_a_file_set_must_be_shipped() {
+    let project = prefix();
+    let file_set = r#"if(NOT CMAKE_VERSION VERSION_LESS "3.23.0")
+          target_sources(roc::hipblaslt INTERFACE FILE_SET "HEADERS" TYPE "HEADERS" FILES "${_IMPORT_PREFIX}/include/gone.h")
+        endif()"#;
+    project.write(TARGETS, project.read(TARGETS) + file_set);
+    let ran = lint(&project);
+    ran.fires("install/missing-file", &["include/gone.h"]);
+    assert_eq!(ran.findings().len(), 1);
+}
+
+#[test]
+fn a_library_target_needs_a_location() {
+    let ran = lint(&prefix_with(
+        TARGETS,
+        "IMPORTED_LOCATION_RELEASE",
+        "UNRELATED",
+    ));
+    ran.fires(
+        "install/missing-file",
+        &["`roc::hipblaslt`", "targets-release"],
+    );
+}
+
+#[test]
 fn an_absolute_path_is_shipped_or_of_the_build_or_not_checked() {
     let with = |path| {
         lint(&prefix_with(
@@ -155,6 +180,7 @@ fn an_absolute_path_is_shipped_or_of_the_build_or_not_checked() {
             .json["not_checked"],
         serde_json::json!([])
     );
+    with("/usr/lib/libhipblaslt.so.2").fires("install/missing-file", &["`lib/libhipblaslt.so.2`"]);
     with("/store/other/libhipblaslt.so.1")
         .clean()
         .not_checked("install/missing-file");
@@ -296,4 +322,30 @@ fn a_build_tree_a_checkout_and_a_lone_library_are_no_prefix() {
     project
         .lint(&["usr/lib/libhipblaslt.so.1", "--select", "install/"])
         .clean();
+}
+
+/// The folder holds Debian's packages of hipBLASLt 7.1.1 and rocBLAS 6.4.4 and 5.5.1, unpacked.
+#[test]
+#[ignore = "needs hipblaslt/, rocblas6/ and rocblas5/ in TL_LINT_SHIPPED"]
+fn debians_trees_have_their_known_defects_and_no_others() {
+    let shipped = std::env::var("TL_LINT_SHIPPED").expect("set TL_LINT_SHIPPED");
+    let lint =
+        |tree| Project::new().lint(&[&format!("{shipped}/{tree}"), "--select", "symbol/,install/"]);
+    lint("rocblas6").clean();
+    lint("rocblas5").clean();
+
+    let ran = lint("hipblaslt");
+    assert_eq!(
+        ran.fires("symbol/leaked-export", &["of `TensileLite`"])["count"],
+        146
+    );
+    assert_eq!(
+        ran.fires("symbol/leaked-export", &["of `origami`"])["count"],
+        30
+    );
+    ran.fires("install/missing-file", &["origami-targets.cmake"]);
+    ran.fires("install/undefined-target", &["`hip::host`"]);
+    assert_eq!(ran.of_rule("install/embedded-part").len(), 3);
+    assert_eq!(ran.of_rule("install/embedded-dependency").len(), 2);
+    assert_eq!(ran.findings().len(), 9);
 }

@@ -103,6 +103,13 @@ fn a_package_that_is_cut_short_or_empty_is_one_finding() {
 }
 
 #[test]
+fn a_document_that_is_a_zip_is_no_package() {
+    let project = Project::new();
+    project.write("notes.docx", zip(&[LINK]));
+    lint(&project, &["notes.docx"]).clean();
+}
+
+#[test]
 fn a_wrong_checksum_is_damage() {
     let project = Project::new();
     let mut compressed = gzip(&tar(&[LIBRARY]));

@@ -37,8 +37,8 @@ pub(super) fn evaluate(package: CmakePackage, files: &dyn Files) -> CmakePackage
 enum Certainty {
     Runs,
     MayRun,
-    /// In the body of a macro or function.
-    OnlyIfCalled,
+    /// In the body of a macro or function, or in a branch that changes nothing for us.
+    Skipped,
 }
 
 struct Evaluator<'a> {
@@ -97,20 +97,20 @@ impl Evaluator<'_> {
             let certainty = blocks.last().copied().unwrap_or(certainty);
             let name = command.name.to_ascii_lowercase();
             match name.as_str() {
-                "if" if is_include_guard(&command) => blocks.push(certainty),
-                "if" | "while" => blocks.push(certainty.max(Certainty::MayRun)),
+                "if" | "while" => blocks.push(certainty.max(condition(&command))),
                 "foreach" => blocks.push(certainty),
-                "macro" | "function" => blocks.push(Certainty::OnlyIfCalled),
+                "macro" | "function" => blocks.push(Certainty::Skipped),
                 "else" | "elseif" => {
                     blocks.pop();
-                    blocks.push(certainty.max(Certainty::MayRun));
+                    let outer = blocks.last().copied().unwrap_or(certainty);
+                    blocks.push(outer.max(Certainty::MayRun));
                 }
                 "endif" | "endwhile" | "endforeach" | "endmacro" | "endfunction" => {
                     _ = blocks.pop()
                 }
                 _ => {}
             }
-            if certainty != Certainty::OnlyIfCalled {
+            if certainty != Certainty::Skipped {
                 // An included file has changed these.
                 self.variables
                     .set("CMAKE_CURRENT_LIST_FILE", Some(value.to_owned()));
@@ -185,6 +185,12 @@ impl Evaluator<'_> {
             }
             ("add_library" | "add_executable", [target, ..]) => {
                 let mentions = self.named(target, context);
+                if context.certainty == Certainty::Runs
+                    && has("IMPORTED")
+                    && (has("SHARED") || has("STATIC"))
+                {
+                    self.package.libraries_without_file.extend(mentions.clone());
+                }
                 self.package.targets.extend(mentions);
             }
             ("set_target_properties", [target, keyword, pairs @ ..])
@@ -199,6 +205,10 @@ impl Evaluator<'_> {
                 if let Some([property, values @ ..]) = after_keyword.next() {
                     self.property(target.text, property.text, values, context);
                 }
+            }
+            ("target_sources", [target, rest @ ..]) => {
+                // Its keywords and set names are no paths, and so are passed over.
+                self.property(target.text, "INTERFACE_SOURCES", rest, context);
             }
             ("target_link_libraries", [target, values @ ..]) => {
                 self.property(target.text, "INTERFACE_LINK_LIBRARIES", values, context)
@@ -229,16 +239,10 @@ impl Evaluator<'_> {
     }
 
     fn assign(&mut self, variable: &Argument<'_>, value: Option<String>, context: Context<'_>) {
-        // Generated files respell the prefix under some conditions, but it stays the same folder.
-        let is_respelling = variable.text == "_IMPORT_PREFIX"
-            && !value.as_ref().is_some_and(|value| value.starts_with(HOME));
-        if context.certainty == Certainty::Runs {
-            self.variables.set(variable.text, value);
-        } else if !is_respelling {
-            // A path from the package's own folder is the same whenever the branch is taken.
-            self.variables
-                .set(variable.text, value.filter(|value| value.starts_with(HOME)));
-        }
+        // A path from the package's own folder is the same whenever its branch is taken.
+        let is_known =
+            |value: &String| context.certainty == Certainty::Runs || value.starts_with(HOME);
+        self.variables.set(variable.text, value.filter(is_known));
     }
 
     /// The files that `folder/start*end` matches, as a list.
@@ -278,6 +282,15 @@ impl Evaluator<'_> {
         ]
         .iter()
         .any(|name| property.starts_with(name));
+        if property.starts_with("IMPORTED_LOCATION") || property.starts_with("IMPORTED_IMPLIB") {
+            let target = self.variables.expand(target);
+            let is_other = |library: &Mention| {
+                target
+                    .as_ref()
+                    .is_some_and(|target| *target != library.name)
+            };
+            self.package.libraries_without_file.retain(is_other);
+        }
         let is_link = property == "INTERFACE_LINK_LIBRARIES";
         for item in values.iter().flat_map(Argument::items) {
             if is_link && item.text.contains("::") {
@@ -333,7 +346,19 @@ impl Evaluator<'_> {
     }
 }
 
-/// `if(NOT TARGET x)`, which holds the first time that a package is found.
-fn is_include_guard(command: &Command<'_>) -> bool {
-    matches!(&command.arguments[..], [not, target, _] if not.text == "NOT" && target.text == "TARGET")
+/// Whether a condition holds when a current CMake first finds the package.
+fn condition(command: &Command<'_>) -> Certainty {
+    let words: Vec<_> = command
+        .arguments
+        .iter()
+        .map(|argument| argument.text)
+        .collect();
+    match words[..] {
+        ["NOT", "TARGET", _] | ["NOT", "CMAKE_VERSION", "VERSION_LESS", _] => Certainty::Runs,
+        // Generated files respell the prefix under these, but it stays the same folder.
+        ["_realCurr", "STREQUAL", "_realOrig"] | ["_IMPORT_PREFIX", "STREQUAL", "/"] => {
+            Certainty::Skipped
+        }
+        _ => Certainty::MayRun,
+    }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::IN_SIBLING;
-use crate::finding::{Report, declare_rule};
+use crate::finding::{Report, Severity, declare_rule};
 use crate::model::cmake_package::{CmakePackage, Mention, NeededPath, Place};
 use crate::model::layout;
 use crate::model::prefix::{Prefix, is_build_path};
@@ -12,6 +12,7 @@ declare_rule! {
     /// ## What it does
     /// Checks that each file a CMake package includes is shipped, and each that its targets name:
     /// libraries, sources and include folders. An optional or conditional `include` is exempt.
+    /// An imported library that names no file at all is a warning.
     ///
     /// ## Why it matters
     /// `find_package` fails for every consumer.
@@ -68,6 +69,22 @@ pub(crate) fn check(prefix: &Prefix, package: &CmakePackage, report: &mut Report
             "its value is known only when CMake runs",
         );
     }
+    // A file that could not be followed may hold the locations.
+    if package.syntax_errors.is_empty() && package.unresolved.is_empty() {
+        for Mention { name, file, span } in &package.libraries_without_file {
+            let message = format!(
+                "no shipped file gives the library `{name}` a location, so it cannot be linked"
+            );
+            let help = "install the targets file of the build's configuration, such as `*-targets-release.cmake`";
+            report.add(
+                MISSING_FILE
+                    .at(file, *span, message)
+                    .severity(Severity::Warning)
+                    .subject(name)
+                    .help(help),
+            );
+        }
+    }
     for needed in package
         .paths
         .iter()
@@ -80,8 +97,7 @@ pub(crate) fn check(prefix: &Prefix, package: &CmakePackage, report: &mut Report
         } = needed;
         match place {
             Place::Relocatable(path)
-                if named_by.starts_with("IMPORTED_LOCATION")
-                    && prefix.may_be_in_sibling(layout::file_name(path)) =>
+                if needed.is_location() && prefix.may_be_in_sibling(layout::file_name(path)) =>
             {
                 report.skip(
                     MISSING_FILE.id,

@@ -163,8 +163,7 @@ fn describe(library: &SharedLibrary, cause: Cause<'_>, symbols: &[&str]) -> Occu
         }
     };
     let message = format!(
-        "{} exports {} {which}: {}",
-        library.file_name(),
+        "the library exports {} {which}: {}",
         plural(symbols.len(), noun),
         examples(symbols)
     );

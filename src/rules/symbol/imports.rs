@@ -50,8 +50,7 @@ pub(crate) fn check(judged: &Judged<'_>, closure: &Closure, report: &mut Report)
     if !undefined.is_empty() {
         let count = plural(undefined.len(), "symbol");
         let message = format!(
-            "{} imports {count} that no library it needs defines: {}",
-            library.file_name(),
+            "the library imports {count} that no library it needs defines: {}",
             examples(&undefined)
         );
         let help =
