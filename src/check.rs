@@ -13,6 +13,7 @@ mod install;
 mod locate;
 mod manifests;
 pub(crate) mod progress;
+pub(crate) mod run;
 mod symbols;
 mod tables;
 mod targets;

@@ -32,6 +32,8 @@ struct Arguments {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Execute a built library's kernels, and compare their results with a reference
+    Run(commands::run::Options),
     /// Write a checkout's parameter tables as a JSON Schema for configs
     Schema(commands::schema::Options),
     /// Show the GPUs, and hold their reference GEMM to the CPU's
@@ -90,6 +92,7 @@ fn dispatch(
         .map_err(|error| Failure::new(format!("cannot start threads: {error}")))?;
     match command {
         None => commands::lint::run(lint, common),
+        Some(Command::Run(options)) => commands::run::run(options, common),
         Some(Command::Schema(options)) => commands::schema::run(options, common),
         Some(Command::Selftest(options)) => commands::selftest::run(options, common),
         Some(Command::GpuWorker) => commands::gpu_worker::run(),

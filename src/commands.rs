@@ -6,6 +6,7 @@ pub(crate) mod gpu_worker;
 pub(crate) mod inspect;
 pub(crate) mod lint;
 pub(crate) mod rules;
+pub(crate) mod run;
 pub(crate) mod schema;
 pub(crate) mod selftest;
 

@@ -1,6 +1,11 @@
 //! Executes shipped kernels: launch plans, the reference and the back ends.
+pub(crate) mod amdgpu;
+pub(crate) mod compare;
 pub(crate) mod element;
 pub(crate) mod gpu;
+mod interpreter;
 pub(crate) mod plan;
 pub(crate) mod problem;
 pub(crate) mod reference;
+pub(crate) mod solution;
+pub(crate) mod trial;

@@ -10,6 +10,7 @@ pub(crate) mod library;
 pub(crate) mod manifest;
 pub(crate) mod ninja;
 pub(crate) mod object;
+pub(crate) mod run;
 pub(crate) mod symbol;
 pub(crate) mod waiver;
 pub(crate) mod yaml;
@@ -29,6 +30,7 @@ pub(crate) fn all() -> Vec<&'static Rule> {
         manifest::RULES,
         ninja::RULES,
         object::RULES,
+        run::RULES,
         symbol::RULES,
         waiver::RULES,
         yaml::RULES,

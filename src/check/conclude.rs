@@ -34,6 +34,7 @@ pub(crate) fn present(workspace: &Workspace, report: Report) -> Outcome {
         warnings: count(Severity::Warning),
         waived: report.waived,
         counts: report.counts,
+        runs: None,
         tables: report.tables.into_iter().map(describe).collect(),
         notes: report.notes.into_iter().collect(),
     };
@@ -41,6 +42,7 @@ pub(crate) fn present(workspace: &Workspace, report: Report) -> Outcome {
         findings,
         not_checked: merge_not_checked(workspace, report.not_checked),
         summary,
+        runs: None,
     }
 }
 

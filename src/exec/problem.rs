@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::element::{Element, Value};
 pub(crate) use layout::{Layout, Position};
-pub(crate) use operands::{Operand, Operands, PADDING};
+pub(crate) use operands::{Operand, Operands, PADDING, SplitMix};
 
 /// D is `m` by `n`, and each of its elements sums `k` products.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,13 +2,15 @@
 
 use serde::Serialize;
 
-use super::{Counts, NotChecked, Rule, Severity};
+use super::{Counts, NotChecked, Rule, Run, RunCounts, Severity};
 
 #[derive(Debug, Default)]
 pub(crate) struct Outcome {
     pub(crate) findings: Vec<Finding>,
     pub(crate) not_checked: Vec<NotChecked>,
     pub(crate) summary: Summary,
+    /// Only `tl-lint run` has these.
+    pub(crate) runs: Option<Vec<Run>>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -18,6 +20,8 @@ pub(crate) struct Summary {
     pub(crate) waived: u64,
     #[serde(flatten)]
     pub(crate) counts: Counts,
+    #[serde(flatten)]
+    pub(crate) runs: Option<RunCounts>,
     pub(crate) tables: Vec<String>,
     pub(crate) notes: Vec<String>,
 }

@@ -4,13 +4,15 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::finding::{Finding, Location, NotChecked, Outcome, Severity, Summary};
+use crate::finding::{Finding, Location, NotChecked, Outcome, Run, Severity, Summary};
 
 #[derive(Serialize)]
 struct Document<'a> {
     version: u32,
     findings: Vec<Item<'a>>,
     not_checked: &'a [NotChecked],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    runs: Option<&'a [Run]>,
     summary: &'a Summary,
 }
 
@@ -47,6 +49,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
         version: 1,
         findings: outcome.findings.iter().map(item).collect(),
         not_checked: &outcome.not_checked,
+        runs: outcome.runs.as_deref(),
         summary: &outcome.summary,
     };
     pretty(out, &document)

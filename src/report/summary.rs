@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::printable::printable;
-use crate::finding::{Finding, Outcome, Summary, list, plural};
+use crate::finding::{Finding, Outcome, RunCounts, Summary, list, plural};
 
 pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     for entry in &outcome.not_checked {
@@ -35,7 +35,36 @@ pub(super) fn write_closing(out: &mut dyn Write, outcome: &Outcome) -> io::Resul
     if fixable > 0 {
         writeln!(out, "`--fix` mends {}.", plural(fixable, "finding"))?;
     }
+    let runs = outcome.runs.as_deref().unwrap_or_default();
+    let mut targets = 0;
+    for of_target in runs.chunk_by(|a, b| a.target == b.target) {
+        let target = printable(&of_target[0].target);
+        writeln!(out, "{target}: {}", verdicts(RunCounts::of(of_target)))?;
+        targets += 1;
+    }
+    if let Some(counts) = summary.runs.filter(|_| targets > 1) {
+        writeln!(out, "In all: {}", verdicts(counts))?;
+    }
     writeln!(out, "{}", headline(summary))
+}
+
+/// "ran 46 of 58 solutions (79.3%): 45 exact, 1 close, 0 wrong, 0 fault, 12 unsupported"
+fn verdicts(counts: RunCounts) -> String {
+    let RunCounts {
+        exact,
+        close,
+        wrong,
+        fault,
+        unsupported,
+        ..
+    } = counts;
+    let (ran, tried) = (counts.judged(), counts.judged() + unsupported);
+    // Rounded down, so that 100% means all.
+    let share = (ran * 1000 / tried.max(1)) as f64 / 10.0;
+    format!(
+        "ran {ran} of {} ({share}%): {exact} exact, {close} close, {wrong} wrong, {fault} fault, {unsupported} unsupported",
+        plural(tried, "solution")
+    )
 }
 
 /// "Checked 3 logic files and 12 solutions: 1 error, 0 warnings."

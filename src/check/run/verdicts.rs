@@ -1,0 +1,119 @@
+//! From the outcomes of a batch to runs, occurrences and notes.
+
+use super::Request;
+use super::batch::Batch;
+use crate::exec::solution::Grid;
+use crate::exec::trial::{Failure, Flaw, Outcome};
+use crate::finding::{Report, Rule, Run, Verdict};
+use crate::model::catalog::Solution;
+use crate::rules::run as rules;
+
+pub(super) fn record(
+    batch: &Batch<'_>,
+    outcomes: Vec<Outcome>,
+    request: &Request,
+    report: &mut Report,
+) -> Vec<Run> {
+    report.files_checked += 1;
+    report.counts.catalogs += 1;
+    report.counts.solutions += outcomes.len() as u64;
+    report.counts.code_objects +=
+        u64::from(outcomes.iter().any(|outcome| outcome.instructions > 0));
+    let mut kernels = Vec::new();
+    let mut runs = Vec::new();
+    for (solution, outcome) in batch.solutions.iter().zip(outcomes) {
+        let verdict = match &outcome.failure {
+            None => Verdict::Exact,
+            Some(failure) => record_failure(batch, solution, failure, request, report),
+        };
+        if outcome.instructions > 0 {
+            kernels.push(&solution.kernel);
+        }
+        for &gap in &outcome.unexercised {
+            report.note(format!("not exercised: {gap}"));
+        }
+        if let Some(grid) = outcome.settled_grid {
+            let shape = if grid == Grid::Flat {
+                "flat"
+            } else {
+                "three-dimensional"
+            };
+            report.note(format!(
+                "{} kernels matched with a {shape} grid",
+                batch.processor
+            ));
+        }
+        runs.push(Run {
+            solution: solution.index,
+            target: batch.processor.to_owned(),
+            kernel: solution.kernel.to_string(),
+            verdict,
+            reason: outcome.failure.map(|failure| failure.reason),
+            instructions: outcome.instructions,
+        });
+    }
+    kernels.sort();
+    kernels.dedup();
+    report.counts.kernels += kernels.len() as u64;
+    runs
+}
+
+fn record_failure(
+    batch: &Batch<'_>,
+    solution: &Solution,
+    failure: &Failure,
+    request: &Request,
+    report: &mut Report,
+) -> Verdict {
+    let (processor, path) = (batch.processor, &batch.catalog.path);
+    let (verdict, rule): (_, &Rule) = match failure.flaw {
+        Flaw::Unsupported => {
+            report.skip(
+                "run/",
+                path,
+                format!("solutions for {processor}"),
+                &failure.reason,
+            );
+            return Verdict::Unsupported;
+        }
+        Flaw::Close => (Verdict::Close, &rules::INEXACT_RESULT),
+        Flaw::Wrong => (Verdict::Wrong, &rules::WRONG_RESULT),
+        Flaw::MissingWait => (Verdict::Fault, &rules::MISSING_WAIT),
+        Flaw::StrayAccess => (Verdict::Fault, &rules::STRAY_ACCESS),
+        Flaw::Runaway => (Verdict::Fault, &rules::RUNAWAY_KERNEL),
+        Flaw::CannotLaunch => (Verdict::Fault, &rules::CANNOT_LAUNCH),
+    };
+    let message = format!(
+        "solution {} for {processor}: {}",
+        solution.index, failure.reason
+    );
+    let mut occurrence = (rule.in_file(path, message))
+        .subject(&*solution.kernel)
+        .cause(processor)
+        .help(format!(
+            "repeat it with: {}",
+            command(request, processor, solution.index)
+        ));
+    if let Some(code) = batch.code {
+        occurrence =
+            occurrence.related(&code.path, None, format!("the code of {}", solution.kernel));
+    }
+    report.add(occurrence);
+    verdict
+}
+
+fn command(request: &Request, processor: &str, index: i64) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "/._-+:\\".contains(c);
+    let library = match request.library.chars().all(is_plain) {
+        true => request.library.clone(),
+        false => format!("'{}'", request.library.replace('\'', r"'\''")),
+    };
+    let seed = request.seed;
+    let size = request
+        .size
+        .map(|size| format!(" --size {size}"))
+        .unwrap_or_default();
+    format!(
+        "tl-lint run {library} --gpu-targets {processor} --solution {index} --seed {seed}{size}"
+    )
+}

@@ -1,0 +1,190 @@
+//! `tl-lint run`: execute a library's kernels against a reference.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::Status;
+use crate::check::run::{Choice, Request};
+use crate::check::{self, Context};
+use crate::cli::options::Common;
+use crate::cli::progress::Bar;
+use crate::exec::problem::Size;
+use crate::failure::Failure;
+use crate::finding::{Report, Run, RunCounts, Verdict, list};
+use crate::input::inventory::Inventory;
+use crate::input::roots::Roots;
+use crate::input::scope::Scope;
+use crate::input::workspace::Workspace;
+
+#[derive(Debug, Args)]
+pub(crate) struct Options {
+    /// A library folder, or a prefix or package that holds one
+    #[arg(value_name = "LIBRARY_DIR")]
+    path: PathBuf,
+
+    /// How many solutions to take from each .dat file
+    #[arg(long, value_name = "N", default_value = "1", group = "choice")]
+    sample: NonZeroUsize,
+
+    /// Run every solution
+    #[arg(long, group = "choice")]
+    all: bool,
+
+    /// Run the solutions with these indices
+    #[arg(long, value_name = "INDEX", value_delimiter = ',', group = "choice")]
+    solution: Vec<i64>,
+
+    /// The problem size [default: sizes that suit each solution's tile]
+    #[arg(long, value_name = "MxNxKxBATCH")]
+    size: Option<Size>,
+
+    /// Decides the sample and the input values
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+
+    /// What executes the kernels
+    #[arg(long, value_enum, default_value_t)]
+    backend: Backend,
+
+    /// What computes the expected results
+    #[arg(long, value_enum, default_value_t)]
+    reference: Reference,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+enum Backend {
+    #[default]
+    Auto,
+    Cpu,
+    Hip,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+enum Reference {
+    #[default]
+    Auto,
+    Cpu,
+    Gpu,
+}
+
+impl Options {
+    fn request(&self) -> Request {
+        let choice = match &self.solution[..] {
+            [] if self.all => Choice::Sample(usize::MAX),
+            [] => Choice::Sample(self.sample.get()),
+            indices => Choice::Indices(indices.to_vec()),
+        };
+        Request {
+            choice,
+            size: self.size,
+            seed: self.seed,
+            library: self.path.display().to_string(),
+        }
+    }
+}
+
+pub(crate) fn run(options: &Options, common: &Common) -> Result<Status, Failure> {
+    if options.backend == Backend::Hip || options.reference == Reference::Gpu {
+        return Err(Failure::new(
+            "`run` cannot use a GPU yet; leave out --backend and --reference",
+        ));
+    }
+    let settings = common.settings()?;
+    let workspace = Workspace::new(Roots::unpacked_whole(
+        std::slice::from_ref(&options.path),
+        common.overlay,
+    )?);
+    let inventory = Inventory::take(&workspace, true);
+    let mut library = workspace.sole_library(&inventory)?;
+    let targets = workspace.read_for_targets(&mut library, &settings.targets);
+
+    let bar = Bar::new();
+    let context = Context {
+        settings: &settings,
+        workspace: &workspace,
+        inventory: &inventory,
+        scope: &Scope {
+            shard: common.shard,
+            ..Scope::default()
+        },
+        progress: &bar,
+    };
+    let mut report = Report::default();
+    let runs = check::run::check(
+        &context,
+        &library.resolve(&targets),
+        &options.request(),
+        &mut report,
+    );
+    let mut outcome = check::conclude(&context, report);
+    drop(bar);
+
+    let requested = settings
+        .targets
+        .requested(library.product())
+        .unwrap_or_default();
+    let requested: Vec<_> = requested
+        .iter()
+        .map(|target| target.processor.as_str())
+        .collect();
+    let shortfall = match (common.shard, outcome.summary.errors) {
+        (Some(_), _) => None,
+        // Files too damaged to run anything are findings.
+        (None, 1..) if requested.is_empty() => None,
+        (None, _) => shortfall(
+            options,
+            &requested,
+            &runs,
+            &library.own_processors().into_iter().collect::<Vec<_>>(),
+        ),
+    };
+    outcome.summary.runs = Some(RunCounts::of(&runs));
+    outcome.runs = Some(runs);
+    let status = common.deliver(&outcome)?;
+    shortfall.map_or(Ok(status), |reason| Err(Failure::new(reason)))
+}
+
+/// Says what was asked for and did not run.
+fn shortfall(
+    options: &Options,
+    requested: &[&str],
+    runs: &[Run],
+    present: &[&str],
+) -> Option<String> {
+    let is_absent = |index: &&i64| runs.iter().all(|run| run.solution != **index);
+    let absent: Vec<_> = options.solution.iter().filter(is_absent).collect();
+    if !absent.is_empty() {
+        let targets = if requested.is_empty() {
+            "any GPU".to_owned()
+        } else {
+            list(requested, 12)
+        };
+        return Some(format!(
+            "the library has no solution {} for {targets}",
+            list(absent, 5)
+        ));
+    }
+    let ran_none = |target: Option<&str>| {
+        let mut tried = runs
+            .iter()
+            .filter(|run| target.is_none_or(|target| run.target == target))
+            .peekable();
+        let why = match tried.peek() {
+            Some(run) => run.reason.clone().unwrap_or_default(),
+            None => format!(
+                "the library has no solutions for it; it has files for {}",
+                list(present, 20)
+            ),
+        };
+        let target = target.unwrap_or("any GPU");
+        (tried.all(|run| run.verdict == Verdict::Unsupported))
+            .then(|| format!("nothing ran for {target}: {why}"))
+    };
+    // An index belongs to few of the targets, so those that lack it have not failed.
+    if requested.is_empty() || !options.solution.is_empty() {
+        return ran_none(None);
+    }
+    requested.iter().find_map(|target| ran_none(Some(target)))
+}

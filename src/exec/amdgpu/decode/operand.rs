@@ -1,0 +1,122 @@
+//! From operand codes to registers.
+
+use super::{Decoded, Decoder};
+use crate::exec::amdgpu::instruction::{
+    Destination, EXEC, F16_CONSTANTS, F32_CONSTANTS, F64_CONSTANTS, FIRST_VECTOR, HIGH, LITERAL,
+    M0, MINUS_ONE, Register, SINK, Source, ZERO,
+};
+use crate::exec::amdgpu::isa::Generation;
+use crate::exec::amdgpu::meaning::Type;
+use crate::exec::amdgpu::stop::Cause;
+
+/// Added to a vector register's number to make a source code.
+pub(super) const VECTOR_CODE: u32 = 256;
+pub(super) const LITERAL_CODE: u32 = 255;
+
+impl Decoder<'_> {
+    pub(super) fn is_null(&self, code: u32) -> bool {
+        match self.isa.generation {
+            Generation::Gfx9 => false,
+            Generation::Gfx10 => code == 125,
+            Generation::Gfx11 | Generation::Gfx12 => code == 124,
+        }
+    }
+
+    /// `count` scalar registers from the one that `code` names.
+    pub(super) fn scalar_register(&self, code: u32, count: u8) -> Decoded<Register> {
+        let m0 = if self.isa.generation < Generation::Gfx11 {
+            124
+        } else {
+            125
+        };
+        let end = code + u32::from(count);
+        if end <= M0.into() || code >= EXEC.into() && end <= ZERO.into() {
+            Ok(code as Register)
+        } else if code == m0 && count == 1 {
+            Ok(M0)
+        } else {
+            Err(self.unsupported(&format!("operand {code}")))
+        }
+    }
+
+    /// `count` vector or accumulator registers, which the kernel must have allocated.
+    pub(super) fn vector_register(
+        &self,
+        number: u32,
+        count: u8,
+        accumulator: bool,
+    ) -> Decoded<Register> {
+        let (bank, letter) = match accumulator {
+            true => (&self.resources.accumulators, 'a'),
+            false => (&self.resources.vectors, 'v'),
+        };
+        let (last, allocated) = (number + u32::from(count) - 1, bank.len() as u32);
+        if last >= allocated {
+            return Err(Cause::Unallocated {
+                register: format!("{letter}{last}"),
+                allocated,
+            });
+        }
+        Ok(FIRST_VECTOR + bank.start + number as Register)
+    }
+
+    pub(super) fn scalar_destination(&self, code: u32, count: u8) -> Decoded<Destination> {
+        if self.is_null(code) && count <= 2 {
+            return Ok(Destination::span(SINK, count));
+        }
+        Ok(Destination::span(self.scalar_register(code, count)?, count))
+    }
+
+    pub(super) fn take_literal(&mut self) {
+        self.has_literal = true;
+        self.instruction.literal = self.field(32 * self.words + 31, 32 * self.words);
+    }
+
+    /// The registers of a lane mask.
+    pub(super) fn mask_count(&self) -> u8 {
+        (self.resources.lanes / 32) as u8
+    }
+
+    /// Sets source `index`, and its high word if it has one.
+    pub(super) fn source(&mut self, index: usize, code: u32, of: Type) -> Decoded {
+        let count = match of {
+            Type::Absent => return Ok(()),
+            Type::B64 | Type::F64 | Type::TwoB32 => 2,
+            Type::Mask => self.mask_count(),
+            _ => 1,
+        };
+        let pair = |low| (low, low + 1);
+        let (low, high) = match code {
+            VECTOR_CODE.. if of != Type::Mask => {
+                pair(self.vector_register(code - VECTOR_CODE, count, of == Type::Accumulator)?)
+            }
+            128..=192 => (code as Register, ZERO),
+            193..=208 => (code as Register, MINUS_ONE),
+            240..=247 if of != Type::B64 => {
+                let constant = code as Register - F32_CONSTANTS;
+                match of {
+                    Type::B16 | Type::F16 | Type::TwoF16 => (F16_CONSTANTS + constant, ZERO),
+                    Type::F64 => (ZERO, F64_CONSTANTS + constant),
+                    _ => (F32_CONSTANTS + constant, ZERO),
+                }
+            }
+            LITERAL_CODE => {
+                let too_long = self.words > 1 && self.isa.generation == Generation::Gfx9;
+                self.refuse(too_long, "a literal")?;
+                self.take_literal();
+                if of == Type::F64 {
+                    (ZERO, LITERAL)
+                } else {
+                    (LITERAL, ZERO)
+                }
+            }
+            _ if self.is_null(code) => (ZERO, ZERO),
+            _ => pair(self.scalar_register(code, count)?),
+        };
+        self.instruction.sources[index] = Source::span(low, 1);
+        if count == 2 {
+            self.instruction.sources[HIGH + index] = Source::span(high, 1);
+        }
+        Ok(())
+    }
+}

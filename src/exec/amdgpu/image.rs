@@ -1,0 +1,56 @@
+//! Finds kernels in a code object.
+
+use super::isa::Isa;
+use super::program::Program;
+use super::stop::Cause;
+use crate::model::code_object::{CodeObject, Descriptor};
+
+/// A code object's ELF bytes, with what it declares.
+pub(crate) struct Image<'a> {
+    pub(crate) bytes: &'a [u8],
+    pub(crate) object: &'a CodeObject,
+    /// Sorted. Assembly kernels state no size, so each ends where the next begins.
+    entries: Vec<u64>,
+}
+
+impl<'a> Image<'a> {
+    pub(crate) fn new(bytes: &'a [u8], object: &'a CodeObject) -> Self {
+        let descriptors = object
+            .kernels()
+            .iter()
+            .filter_map(|kernel| kernel.descriptor);
+        let mut entries: Vec<_> = descriptors.map(|descriptor| descriptor.entry).collect();
+        entries.sort_unstable();
+        Self {
+            bytes,
+            object,
+            entries,
+        }
+    }
+
+    pub(crate) fn program(&self, kernel: &str, isa: &'static Isa) -> Result<Program<'a>, Cause> {
+        let cannot = |reason: &str| Cause::CannotLaunch(reason.to_owned());
+        let descriptor = (self
+            .object
+            .kernel(kernel)
+            .and_then(|kernel| kernel.descriptor))
+        .ok_or_else(|| cannot("the code object has no such kernel"))?;
+        let code = (self.code(&descriptor))
+            .ok_or_else(|| cannot("the kernel's entry is not in a section of code"))?;
+        Program::new(isa, &descriptor, code)
+    }
+
+    fn code(&self, descriptor: &Descriptor) -> Option<&'a [u8]> {
+        let entry = descriptor.entry;
+        let (address, section) = self.object.code_section(entry)?;
+        let section = self
+            .bytes
+            .get(section.start.try_into().ok()?..section.end.try_into().ok()?)?;
+        let code = section.get(usize::try_from(entry - address).ok()?..)?;
+        let next = self
+            .entries
+            .get(self.entries.partition_point(|&other| other <= entry));
+        let length = next.map_or(u64::MAX, |next| next - entry);
+        Some(&code[..length.min(code.len() as u64) as usize])
+    }
+}

@@ -1,0 +1,193 @@
+//! The problems that a solution is tried on.
+
+use std::fmt;
+
+use super::predicate::Demands;
+use super::{Flag, Solution, Unsupported, element};
+use crate::exec::element::{Element, Value};
+use crate::exec::problem::{Activation, Axis, Bias, Matrix, Problem, Scaling, Size};
+
+/// The most bytes that one operand may have.
+pub(super) const LARGEST_OPERAND: usize = 1 << 30;
+/// Up to here a sum of the test values stays within the whole numbers that `f16` holds.
+const LONGEST_F16_SUM: usize = 8192;
+
+/// A problem that a solution must get right.
+#[derive(Clone, Debug)]
+pub(crate) struct Case {
+    pub(crate) problem: Problem,
+    /// The type that the kernel is told its bias has, even if it gets none.
+    pub(super) bias_type: Element,
+}
+
+/// Kernels have separate code for whole and partial tiles, and for alpha 1 and beta 0.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    /// Whole and partial tiles, the main and the tail loop, and every operand that there is.
+    Everything,
+    /// One whole tile and a bare product, with null pointers for what is optional.
+    FastPath,
+    /// Less than a tile and less than one pass of the loop, with beta 0 and ReLU.
+    Small,
+}
+
+impl Solution {
+    /// The first has several tiles and batches, unless `size` says otherwise.
+    pub(crate) fn cases(&self, size: Option<Size>) -> Result<Vec<Case>, Unsupported> {
+        let demands = Demands::of(self)?;
+        [Purpose::Everything, Purpose::FastPath, Purpose::Small]
+            .into_iter()
+            .map(|purpose| {
+                let size = size.unwrap_or_else(|| demands.fit(self.size_for(purpose)));
+                let case = self.case(purpose, size, &demands)?;
+                demands.verify(&case.problem)?;
+                case.check_size()?;
+                Ok(case)
+            })
+            .collect()
+    }
+
+    fn size_for(&self, purpose: Purpose) -> Size {
+        let [rows, columns, _] = self.size_mapping.macro_tile.map(usize::from);
+        let (depth, gsu) = (usize::from(self.size_mapping.depth_u), self.gsu());
+        let (m, n, k, batch) = match purpose {
+            Purpose::Everything => (rows + 3, columns + 5, (gsu + 2) * depth + 7, 2),
+            Purpose::FastPath => (rows, columns, gsu.max(2) * depth, 1),
+            Purpose::Small => (rows / 2 + 1, columns / 2 + 3, depth / 2 + 1, 1),
+        };
+        Size { m, n, k, batch }
+    }
+
+    fn case(&self, purpose: Purpose, size: Size, demands: &Demands) -> Result<Case, Unsupported> {
+        let kind = &self.problem_type;
+        let element = |name: &str| element(name, &self.processor);
+        let types = [
+            element(&kind.a_type)?,
+            element(&kind.b_type)?,
+            element(&kind.c_type)?,
+            element(&kind.d_type)?,
+        ];
+        let compute = kind
+            .compute_type
+            .as_deref()
+            .map_or(Ok(self.classic_compute(types[3])), element)?;
+        if types
+            .iter()
+            .any(|element| element.is_complex() != compute.is_complex())
+        {
+            return Err(Unsupported::not_implemented(
+                "a mixture of real and complex types",
+            ));
+        }
+        let padding = if purpose == Purpose::FastPath {
+            [0; 4]
+        } else {
+            [3, 5, 1, 2]
+        };
+        let mut problem =
+            Problem::plain(size, types, compute, self.transforms()?).with_padding(padding);
+        if kind.use_e {
+            let element = kind.e_type.as_deref().map_or(Ok(types[3]), element)?;
+            problem.e = Some(Matrix::padded(element, size.m, size.n, 2 * padding[3]));
+        }
+        let bias_types = &kind.bias_data_type_white_list;
+        let bias_type = if purpose == Purpose::Small {
+            bias_types.last()
+        } else {
+            bias_types.first()
+        };
+        let bias_type = bias_type.map_or(Ok(compute), |name| element(name))?;
+        let is_relu = match kind.activation_type.as_deref() {
+            Some("Relu") => self.size_mapping.activation_fused,
+            _ => self.chooses_activation() && demands.allows_relu && purpose == Purpose::Small,
+        };
+        if is_relu {
+            problem.activation = Activation::Relu;
+        }
+        if purpose != Purpose::FastPath {
+            let scalar = |re, im| Value {
+                re,
+                im: if compute.is_complex() { im } else { 0.0 },
+            };
+            problem.alpha = scalar(2.0, -1.0);
+            if purpose == Purpose::Everything && kind.use_beta != Some(false) {
+                problem.beta = scalar(3.0, 2.0);
+            }
+            self.add_vectors(&mut problem, bias_type);
+        }
+        Ok(Case { problem, bias_type })
+    }
+
+    fn add_vectors(&self, problem: &mut Problem, bias_type: Element) {
+        let kind = &self.problem_type;
+        let axis = |flag: &Flag| {
+            flag.is_on().then_some(if *flag == Flag::Number(2) {
+                Axis::N
+            } else {
+                Axis::M
+            })
+        };
+        problem.bias = axis(&kind.use_bias).map(|along| Bias {
+            element: bias_type,
+            along,
+            batch_stride: 0,
+        });
+        problem.alpha_vector = axis(&kind.use_scale_alpha_vec);
+        problem.scale_cd = kind.use_scale_cd;
+        problem.scale_ab = match &kind.use_scale_ab {
+            Flag::Word(word) if word == "Vector" => Some(Scaling::Vector),
+            flag => flag.is_on().then_some(Scaling::Scalar),
+        };
+    }
+
+    /// Classic Tensile does not record the type of alpha.
+    fn classic_compute(&self, output: Element) -> Element {
+        // Old releases accumulate `HBH` in f32 but take alpha as f16.
+        let is_wide = self.problem_type.high_precision_accumulate && !self.name.contains("_HBH_");
+        match output {
+            Element::F16 if !is_wide => Element::F16,
+            _ if output.narrow().is_some() => Element::F32,
+            Element::I8 => Element::I32,
+            _ => output,
+        }
+    }
+}
+
+impl Case {
+    fn check_size(&self) -> Result<(), Unsupported> {
+        let problem = &self.problem;
+        if problem
+            .layouts()
+            .any(|(_, layout)| layout.bytes() > LARGEST_OPERAND)
+        {
+            return Err(Unsupported(format!(
+                "a problem of {} has an operand above 1 GiB",
+                problem.size
+            )));
+        }
+        if problem.compute == Element::F16 && problem.size.k > LONGEST_F16_SUM {
+            return Err(Unsupported(format!(
+                "sums in f16 are not exact for K above {LONGEST_F16_SUM}"
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// `35x37x103x2 with alpha 2, beta 3`.
+impl fmt::Display for Case {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Problem {
+            size,
+            alpha,
+            beta,
+            activation,
+            ..
+        } = &self.problem;
+        write!(f, "{size} with alpha {alpha}, beta {beta}")?;
+        if *activation == Activation::Relu {
+            f.write_str(", ReLU")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,237 @@
+//! The buffers and the grid with which the runtime would launch a solution's kernel.
+
+use super::cases::LARGEST_OPERAND;
+use super::predicate::SYNCHRONIZER_COUNTERS;
+use super::{Case, Solution, Split, Unsupported};
+use crate::exec::element::Element;
+use crate::exec::plan::{Buffer, BufferId, Data, Plan, Pointer};
+use crate::exec::problem::{Operand, Operands, PADDING, Position, Problem};
+use crate::exec::reference;
+use crate::model::code_object::Argument;
+
+/// How the workgroups are numbered. No field of a catalog records it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Grid {
+    /// All along x.
+    Flat,
+    /// Tiles of M along x, tiles of N and the split along y, and batches along z.
+    Cubic,
+}
+
+pub(crate) struct Launch {
+    pub(crate) plan: Plan,
+    /// The problem whose outputs the kernel must give: of a split sum, only the bare product.
+    pub(crate) judged: Problem,
+    pub(crate) outputs: Vec<Output>,
+}
+
+/// Where an output of [`Launch::judged`] is found afterwards.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Output {
+    pub(crate) operand: Operand,
+    pub(crate) buffer: BufferId,
+    /// The buffer holds this many parts one after another, which add up to the operand.
+    pub(crate) slices: usize,
+}
+
+/// The buffers of a launch, by what the arguments call them.
+#[derive(Default)]
+pub(super) struct Buffers {
+    list: Vec<Buffer>,
+    operands: [Option<BufferId>; Operand::ALL.len()],
+    /// What the kernel gets as D, C, A and B.
+    pub(super) matrices: [Option<BufferId>; 4],
+    pub(super) synchronizer: Option<BufferId>,
+}
+
+impl Buffers {
+    fn add(
+        &mut self,
+        name: impl Into<String>,
+        contents: impl Into<Data>,
+        writable: bool,
+    ) -> BufferId {
+        self.list.push(Buffer {
+            name: name.into(),
+            contents: contents.into(),
+            writable,
+        });
+        self.list.len() - 1
+    }
+
+    pub(super) fn of(&self, operand: Operand) -> Option<BufferId> {
+        self.operands[operand as usize]
+    }
+
+    /// An array with the address of each batch of `operand`.
+    fn add_pointer_array(&mut self, problem: &Problem, operand: Operand) -> Option<BufferId> {
+        let (buffer, layout) = (self.of(operand)?, problem.layout(operand)?);
+        let pointer = |batch| {
+            let offset = layout.offset(Position {
+                batch,
+                ..Position::default()
+            }) as u64;
+            (8 * batch, Pointer { buffer, offset })
+        };
+        let contents = Data {
+            bytes: vec![0; 8 * layout.batches],
+            pointers: (0..layout.batches).map(pointer).collect(),
+        };
+        Some(self.add(format!("the pointers to {operand:?}"), contents, false))
+    }
+}
+
+impl Solution {
+    /// The shapes that the kernel may want, the likeliest first. Releases disagree about gfx12.
+    pub(crate) fn grids(&self) -> &'static [Grid] {
+        if !self.is_lite() || self.internal_args_support.version == 0 {
+            &[Grid::Cubic]
+        } else if self.processor.starts_with("gfx12") {
+            &[Grid::Cubic, Grid::Flat]
+        } else {
+            &[Grid::Flat]
+        }
+    }
+
+    /// The tiles along M and along N.
+    pub(super) fn tiles(&self, problem: &Problem) -> [usize; 2] {
+        let [rows, columns, _] = self
+            .size_mapping
+            .macro_tile
+            .map(|extent| usize::from(extent.max(1)));
+        [
+            problem.size.m.div_ceil(rows),
+            problem.size.n.div_ceil(columns),
+        ]
+    }
+
+    pub(super) fn workgroups(&self, problem: &Problem) -> usize {
+        let [rows, columns] = self.tiles(problem);
+        (rows * columns * problem.size.batch).saturating_mul(self.gsu())
+    }
+
+    /// `signature` is the kernel's arguments as its metadata lists them, and their total size.
+    pub(crate) fn launch(
+        &self,
+        case: &Case,
+        inputs: &Operands,
+        grid: Grid,
+        signature: (&[Argument], u32),
+    ) -> Result<Launch, Unsupported> {
+        let problem = &case.problem;
+        let mut buffers = self.buffers(problem, inputs);
+        let mut judged = problem.clone();
+        let output = |(operand, slices), buffer| {
+            Some(Output {
+                operand,
+                buffer: buffer?,
+                slices,
+            })
+        };
+        let mut outputs =
+            [Operand::D, Operand::E].map(|operand| output((operand, 1), buffers.of(operand)));
+        match self.split() {
+            Split::None | Split::IntoD => {}
+            Split::Workspace { slices } => {
+                judged = problem.product_only(self.workspace_element(problem, slices)?);
+                let elements = problem.size.m * problem.size.n * problem.size.batch;
+                let bytes = workspace_bytes(&[elements, slices, judged.d.element.size()])?;
+                // A shared slice is added to, so the runtime clears it first.
+                let blank = if self.size_mapping.global_accumulation == 1 {
+                    0
+                } else {
+                    PADDING
+                };
+                let workspace = Some(buffers.add("the workspace", vec![blank; bytes], true));
+                buffers.matrices[..2].fill(workspace);
+                outputs = [output((Operand::D, slices), workspace), None];
+            }
+            Split::Fused => {
+                let [rows, columns, _] = self.size_mapping.macro_tile.map(usize::from);
+                let element = self.size_mapping.workspace_size_per_elem_c.into();
+                let bytes = workspace_bytes(&[self.workgroups(problem), rows, columns, element])?;
+                buffers.matrices[0] =
+                    Some(buffers.add("the workspace", vec![PADDING; bytes], true));
+                let counters =
+                    workspace_bytes(&[4, SYNCHRONIZER_COUNTERS as usize, problem.size.batch])?;
+                buffers.synchronizer =
+                    Some(buffers.add("the synchronizer", vec![0; counters], true));
+            }
+        }
+        let [rows, columns] = self.tiles(problem);
+        let grid = match grid {
+            Grid::Flat => [self.workgroups(problem), 1, 1],
+            Grid::Cubic => [rows, columns * self.gsu(), problem.size.batch],
+        };
+        let plan = Plan {
+            kernel: self.kernel().to_owned(),
+            grid: grid.map(|extent| extent.try_into().unwrap_or(u32::MAX)),
+            workgroup_size: (self.size_mapping.work_group.iter())
+                .fold(1, |all: u32, &one| all.saturating_mul(one.into())),
+            arguments: self.pack(case, &buffers, signature)?,
+            buffers: buffers.list,
+        };
+        Ok(Launch {
+            plan,
+            judged,
+            outputs: outputs.into_iter().flatten().collect(),
+        })
+    }
+
+    fn buffers(&self, problem: &Problem, inputs: &Operands) -> Buffers {
+        let mut buffers = Buffers::default();
+        for (operand, _) in problem.layouts() {
+            let contents = match (operand, self.split()) {
+                (Operand::D, Split::IntoD) => scaled_c(problem, inputs),
+                _ => inputs[operand].clone(),
+            };
+            let writable = operand.is_output() && !self.leaves_epilogue();
+            buffers.operands[operand as usize] =
+                Some(buffers.add(format!("{operand:?}"), contents, writable));
+        }
+        buffers.matrices =
+            [Operand::D, Operand::C, Operand::A, Operand::B].map(|operand| {
+                match self.uses_pointer_arrays() {
+                    true => buffers.add_pointer_array(problem, operand),
+                    false => buffers.of(operand),
+                }
+            });
+        buffers
+    }
+
+    fn workspace_element(&self, problem: &Problem, slices: usize) -> Result<Element, Unsupported> {
+        let stated = usize::from(self.size_mapping.workspace_size_per_elem_c);
+        let size = if self.is_lite() {
+            stated
+        } else {
+            stated / slices
+        };
+        let is_integer = problem.a.element.is_integer();
+        let sum = if is_integer {
+            Element::I32
+        } else {
+            problem.compute
+        };
+        ([sum, Element::F32]
+            .into_iter()
+            .find(|element| element.size() == size))
+        .ok_or_else(|| Unsupported::not_implemented(format!("a workspace of {size}-byte sums")))
+    }
+}
+
+fn workspace_bytes(factors: &[usize]) -> Result<usize, Unsupported> {
+    (factors
+        .iter()
+        .try_fold(1, |all: usize, &one| all.checked_mul(one)))
+    .filter(|&bytes| bytes <= LARGEST_OPERAND)
+    .ok_or_else(|| Unsupported("the workspace would be above 1 GiB".into()))
+}
+
+/// D as the runtime's beta-only kernel leaves it.
+fn scaled_c(problem: &Problem, inputs: &Operands) -> Vec<u8> {
+    let without_product = Problem {
+        alpha: 0.0.into(),
+        ..problem.clone()
+    };
+    std::mem::take(&mut reference::gemm(&without_product, inputs)[Operand::D])
+}

@@ -1,0 +1,59 @@
+//! What `tl-lint run` adds to a report.
+
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Verdict {
+    Exact,
+    /// One step of the output type off.
+    Close,
+    Wrong,
+    Fault,
+    Unsupported,
+}
+
+/// One solution that was tried on one target.
+#[derive(Debug, Serialize)]
+pub(crate) struct Run {
+    pub(crate) solution: i64,
+    pub(crate) target: String,
+    pub(crate) kernel: String,
+    pub(crate) verdict: Verdict,
+    /// `None` if it is exact.
+    pub(crate) reason: Option<String>,
+    /// Wave instructions that the interpreter carried out for it.
+    pub(crate) instructions: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(crate) struct RunCounts {
+    pub(crate) exact: u64,
+    pub(crate) close: u64,
+    pub(crate) wrong: u64,
+    pub(crate) fault: u64,
+    pub(crate) unsupported: u64,
+    pub(crate) instructions: u64,
+}
+
+impl RunCounts {
+    pub(crate) fn of<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Self {
+        let mut counts = Self::default();
+        for run in runs {
+            counts.instructions += run.instructions;
+            *match run.verdict {
+                Verdict::Exact => &mut counts.exact,
+                Verdict::Close => &mut counts.close,
+                Verdict::Wrong => &mut counts.wrong,
+                Verdict::Fault => &mut counts.fault,
+                Verdict::Unsupported => &mut counts.unsupported,
+            } += 1;
+        }
+        counts
+    }
+
+    /// The solutions with a verdict other than `unsupported`.
+    pub(crate) fn judged(&self) -> u64 {
+        self.exact + self.close + self.wrong + self.fault
+    }
+}

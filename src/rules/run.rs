@@ -1,0 +1,98 @@
+//! What `tl-lint run` finds by executing kernels.
+
+use crate::finding::{Rule, declare_rule};
+
+pub(super) static RULES: &[&Rule] = &[
+    &CANNOT_LAUNCH,
+    &INEXACT_RESULT,
+    &MISSING_WAIT,
+    &RUNAWAY_KERNEL,
+    &STRAY_ACCESS,
+    &WRONG_RESULT,
+];
+
+declare_rule! {
+    /// ## What it does
+    /// In `tl-lint run`, reports a solution whose output differs from the reference by more than
+    /// one step of its type. The inputs are small whole numbers, so the order of the sum cannot
+    /// explain a difference.
+    ///
+    /// ## Why it matters
+    /// Whoever is handed this solution gets wrong numbers, with no error.
+    ///
+    /// ## How to fix
+    /// Check that the catalog and the code object come from the same build, since a wrong tile size
+    /// or stride looks just like this. If they do, follow the stored value back from the
+    /// instruction shown, and take the solution out of the logic file until the generator is mended.
+    WRONG_RESULT = "run/wrong-result", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// In `tl-lint run`, reports a solution whose output is one step of its type away from the
+    /// correctly rounded value, where the inputs allow an exact result.
+    ///
+    /// ## Why it matters
+    /// The kernel rounds twice or in the wrong direction. The error is small but has a bias, and
+    /// the same call gives other bits with another solution.
+    ///
+    /// ## How to fix
+    /// Look at the conversions before the store that is shown. A typical cause is a register that
+    /// is rounded in place for E, and then again for D.
+    INEXACT_RESULT = "run/inexact-result", Warning
+}
+
+declare_rule! {
+    /// ## What it does
+    /// In `tl-lint run`, reports a kernel that reads or writes outside its buffers, writes to an
+    /// input or between the columns of an output, or uses a register that it has not allocated.
+    ///
+    /// ## Why it matters
+    /// On a GPU this usually passes unseen, since allocations have slack. With a tight allocation
+    /// it is a page fault, and in a matrix that is part of a larger one it destroys the neighbours.
+    ///
+    /// ## How to fix
+    /// Follow the address back from the instruction shown. Look at the limit in the buffer
+    /// descriptor, at the lanes of an edge tile, and at the carry into an address's high word.
+    STRAY_ACCESS = "run/stray-access", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// In `tl-lint run`, reports an instruction that uses a register while a load into it may still
+    /// be in flight, because no `s_waitcnt` or `s_wait_*cnt` has covered that load.
+    ///
+    /// ## Why it matters
+    /// The hardware does not check. The kernel is right while the load is quick, and wrong now and
+    /// then under load.
+    ///
+    /// ## How to fix
+    /// Add a wait before the instruction shown, or lower the count of the one that is there.
+    MISSING_WAIT = "run/missing-wait", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// In `tl-lint run`, reports a kernel that jumps or runs out of its own code, or in which a wave
+    /// executes far more instructions than the problem can need.
+    ///
+    /// ## Why it matters
+    /// On a GPU it hangs the queue until the driver resets the device.
+    ///
+    /// ## How to fix
+    /// Look at the loop counter or the branch target at the offset shown.
+    RUNAWAY_KERNEL = "run/runaway-kernel", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// In `tl-lint run`, reports a solution that cannot be started: its catalog, code object or
+    /// kernel is missing or damaged, or it asks for more than the GPU has.
+    ///
+    /// ## Why it matters
+    /// A call that selects this solution fails.
+    ///
+    /// ## How to fix
+    /// Run `tl-lint` on the folder without `run`, which checks every file and says more.
+    CANNOT_LAUNCH = "run/cannot-launch", Error
+}
