@@ -29,6 +29,7 @@ pub(crate) fn everything(context: &Context<'_>) -> Report {
     #[rustfmt::skip]
     let checks: &[fn(&Context<'_>) -> Report] = &[
         inputs::check,
+        tables::check,
         configs::check,
         architectures::check,
         headers::check,

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Context;
+use super::tables::name_tables;
 use crate::finding::Report;
 use crate::input::architecture_lists::{is_package_file, product_of, products_of};
-use crate::input::tables::{Applicable, Checkout};
+use crate::input::tables::Checkout;
 use crate::model::architecture_lists::Lists;
 use crate::model::product::Product;
 use crate::rules::arch::{self, Sources};
@@ -45,13 +46,12 @@ pub(super) fn check(context: &Context<'_>) -> Report {
         }
         report.files_checked += files.iter().filter(|path| context.owns(path)).count() as u64;
         for (path, list, why) in all.iter().flat_map(|lists| &lists.unread) {
-            report.skip("arch/", path, *list, why);
+            context.skip_in_checkout(&mut report, "arch/", path, list, why);
         }
         match checkout {
-            Some(_) => {
-                context.note_tables(&Applicable::new(checkout, None, &[]), "arch/", &mut report)
-            }
-            None => report.skip(
+            Some(checkout) => name_tables(&checkout, &mut report),
+            None => context.skip_in_checkout(
+                &mut report,
                 "arch/",
                 &anchor,
                 "agreement with the generator's lists",

@@ -1,12 +1,71 @@
 //! Tells the report which tables were used, and what could not be read of them.
 
+use std::fmt::Display;
+use std::path::Path;
+
 use super::Context;
-use crate::finding::{Report, list};
-use crate::input::tables::Applicable;
-use crate::model::tables::Gap;
+use crate::finding::{NotChecked, Report, list};
+use crate::input::kind::Kind;
+use crate::input::tables::{Applicable, Checkout};
+use crate::model::tables::{Gap, PACKAGE_NAMES};
 use crate::rules::file::unreadable;
 
+/// Reports the Python files that hold tables and do not parse.
+pub(super) fn check(context: &Context<'_>) -> Report {
+    let mut report = Report::default();
+    let may_hold_tables = |path: &Path| {
+        path.extension().is_some_and(|extension| extension == "py")
+            && path
+                .iter()
+                .any(|part| PACKAGE_NAMES.iter().any(|name| part == *name))
+    };
+    for entry in context
+        .inventory
+        .of_kind(Kind::Other)
+        .filter(|entry| may_hold_tables(&entry.path))
+    {
+        let Some(checkout) = context.workspace.checkout_around(&entry.path) else {
+            continue;
+        };
+        for gap in &checkout.gaps {
+            if let Gap::Damaged { file, why } = gap
+                && checkout.package.join(file) == entry.path
+            {
+                let occurrence = unreadable::cannot_read(&entry.path, why);
+                report.add(occurrence.help(
+                    "mend the Python; until then bundled tables stand in for those in this file",
+                ));
+            }
+        }
+    }
+    report
+}
+
+/// Names a checkout's tables in the summary.
+pub(super) fn name_tables(checkout: &Checkout, report: &mut Report) {
+    let name = format!("{} {}", checkout.tables.dialect, checkout.tables.version);
+    report.tables.insert((name, Some(checkout.package.clone())));
+}
+
 impl Context<'_> {
+    /// Like [`Report::skip`], for a part of the checkout that the run relies on and may not own.
+    pub(super) fn skip_in_checkout(
+        &self,
+        report: &mut Report,
+        id: &'static str,
+        path: &Path,
+        what: impl Display,
+        why: impl Into<String>,
+    ) {
+        let what = format!("{what} ({})", self.workspace.roots.show(path));
+        report.not_checked.push(NotChecked {
+            id,
+            what,
+            why: why.into(),
+            path: None,
+        });
+    }
+
     /// `family` is that of the rules which rely on the tables, such as `config/`.
     pub(crate) fn note_tables(
         &self,
@@ -21,22 +80,16 @@ impl Context<'_> {
                 .map(|tables| format!("bundled {} {}", tables.dialect, tables.version));
             return report.tables.extend(names.map(|name| (name, None)));
         };
-        let (tables, package) = (&checkout.tables, &checkout.package);
-        report.tables.insert((
-            format!("{} {}", tables.dialect, tables.version),
-            Some(package.clone()),
-        ));
-        if self
-            .settings
-            .dialect
-            .is_some_and(|named| named != tables.dialect)
-        {
+        name_tables(checkout, report);
+        let (dialect, package) = (checkout.tables.dialect, &checkout.package);
+        if self.settings.dialect.is_some_and(|named| named != dialect) {
             report.note("--dialect chooses among the bundled tables; files in a checkout were judged by the checkout's own");
         }
         let mut lacking = Vec::new();
         for gap in &checkout.gaps {
             match gap {
-                Gap::Damaged { file, why } => report.skip(
+                Gap::Damaged { file, why } => self.skip_in_checkout(
+                    report,
                     unreadable::UNREADABLE.id,
                     &package.join(file),
                     "its tables",
@@ -46,11 +99,9 @@ impl Context<'_> {
             }
         }
         if !lacking.is_empty() {
-            let why = format!(
-                "they could not be read, so the bundled {} tables stood in",
-                tables.dialect
-            );
-            report.skip(
+            let why = format!("they could not be read, so the bundled {dialect} tables stood in");
+            self.skip_in_checkout(
+                report,
                 family,
                 package,
                 format!("agreement with the checkout's own {}", list(lacking, 12)),

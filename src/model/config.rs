@@ -47,6 +47,21 @@ pub(crate) const FINAL_ARGUMENTS: [&str; 5] = [
     "GateTypeArgs",
 ];
 
+/// Whether a name is one of the above, or another that has its fixed place.
+pub(crate) fn is_usual_section(name: &str) -> bool {
+    let others = ["InternalSupportParams", "Groups", "ProblemSizes"];
+    [
+        &SECTIONS[..],
+        &GROUP_SECTIONS,
+        &ALTERNATE_SECTIONS,
+        &RETIRED_STEPS,
+        &FINAL_ARGUMENTS,
+        &others,
+    ]
+    .iter()
+    .any(|names| names.contains(&name))
+}
+
 /// One `name: value` of a mapping.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Setting<'a> {

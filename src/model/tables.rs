@@ -16,7 +16,7 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use checkout::{
-    CODENAMES, FEATURES, Gap, SUPPORTED_ISAS, VERSION, gfx_name, read_package,
+    CODENAMES, FEATURES, Gap, PACKAGE_NAMES, SUPPORTED_ISAS, VERSION, gfx_name, read_package,
 };
 pub(crate) use parameter::{Parameter, Rejection, Table};
 pub(crate) use value::{Type, Types, Value};
@@ -45,6 +45,9 @@ pub(crate) struct Tables {
     pub(crate) problem_type: Table,
     /// The keys of a config's `LibraryLogic`.
     pub(crate) library_logic: Table,
+    /// What the generator looks up in a config, besides the sections that it always had.
+    #[serde(default)]
+    pub(crate) further_sections: BTreeSet<String>,
     pub(crate) data_types: DataTypes,
     /// Letters of A, B, the output and the computation.
     gemm_types: BTreeSet<[String; 4]>,

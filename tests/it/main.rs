@@ -1,9 +1,13 @@
 //! The command as its users see it. One binary keeps the link time down.
 #![allow(clippy::unwrap_used)]
 
+mod architectures;
 mod cli;
+mod configs;
+mod headers;
 mod install;
 mod ninja;
 mod packages;
 mod support;
 mod symbols;
+mod tables;

@@ -1,6 +1,8 @@
 //! A temporary tree to run `tl-lint` in, and assertions on what it said.
 
 pub(crate) mod archive;
+pub(crate) mod checkout;
+pub(crate) mod config;
 pub(crate) mod host;
 
 use std::fs;

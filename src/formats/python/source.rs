@@ -53,7 +53,10 @@ impl Trees {
         if let Some(error) = parsed.errors().first() {
             let before = text.bytes().take(error.location.start().to_usize());
             let line = before.filter(|&byte| byte == b'\n').count() + 1;
-            return Err(format!("line {line}: {}", error.error));
+            return Err(format!(
+                "it is not valid Python: line {line}: {}",
+                error.error
+            ));
         }
         self.used.set(self.used.get() + 1);
         Ok((

@@ -167,10 +167,7 @@ fn damaged_files_are_named() {
         with_package(&[], &read, |package| {
             assert_eq!(package.evaluate("m", "x"), Literal::Unknown(None));
             let (file, reason) = &package.damaged_files()[0];
-            assert!(
-                file == "m.py" && reason.starts_with(why),
-                "{file}: {reason}"
-            );
+            assert!(file == "m.py" && reason.contains(why), "{file}: {reason}");
         });
     }
 }

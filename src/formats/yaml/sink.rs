@@ -60,6 +60,14 @@ impl Extent {
     pub(super) const LEAF: Self = Self { nodes: 1, depth: 0 };
     pub(super) const EMPTY_COLLECTION: Self = Self { nodes: 1, depth: 1 };
 
+    /// A long scalar counts as several nodes, since every alias of it may become a copy.
+    pub(super) fn of_text(text: &str) -> Self {
+        Self {
+            nodes: 1 + text.len() as u64 / 32,
+            ..Self::LEAF
+        }
+    }
+
     pub(super) fn include(&mut self, child: Self) {
         self.nodes = self.nodes.saturating_add(child.nodes);
         self.depth = self.depth.max(child.depth + 1);

@@ -256,7 +256,7 @@ impl Sink for Builder {
                 },
             },
             span,
-            Extent::LEAF,
+            Extent::of_text(text),
             anchor,
         );
         Ok(())

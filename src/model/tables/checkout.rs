@@ -10,7 +10,7 @@ use crate::formats::python::{Literal, Package, ReadFile, with_package};
 use crate::model::dialect::Dialect;
 
 /// What the package directory has been called.
-const PACKAGE_NAMES: [&str; 2] = ["Tensile", "tensilelite"];
+pub(crate) const PACKAGE_NAMES: [&str; 2] = ["Tensile", "tensilelite"];
 
 /// Where a table is looked for, once `Common.py` had been split up and before.
 const SPLIT_COMMON: [&str; 2] = ["Common.GlobalParameters", "Common.Common"];
@@ -162,6 +162,7 @@ impl Reader<'_, '_> {
             matrix_instructions: self.or_bundled("validMFMA", instructions, |tables| {
                 &tables.matrix_instructions
             }),
+            further_sections: self.further_sections(),
             architectures,
             // These only choose the wording of advice, so standing in for them is no gap.
             capabilities: self

@@ -77,7 +77,7 @@ pub(super) fn write(tables: &Tables) -> String {
         "definitions": {
             "problemType": problem_type,
             "dataType": values::data_type(&tables.data_types),
-            "group": group(&forked, mapping(&tables.internal_support, typed)),
+            "group": group(tables, &forked, mapping(&tables.internal_support, typed)),
             "parameters": parameters,
             "groupEntry": group_entry,
         },
@@ -86,12 +86,15 @@ pub(super) fn write(tables: &Tables) -> String {
     }))
 }
 
-fn group(forked: &Json, internal_support: Json) -> Json {
+fn group(tables: &Tables, forked: &Json, internal_support: Json) -> Json {
     let integers = list_of(json!({"type": "integer"}));
     let dimension = json!({"type": ["integer", "array"], "minItems": 1, "maxItems": 4, "items": {"type": "integer"}});
-    let size = closed(
+    let mut size = closed(
         json!({"Exact": {"anyOf": [integers, {"type": "object"}]}, "Range": list_of(dimension), "MinStride": integers}),
     );
+    if !tables.dialect.is_lite() {
+        size["properties"]["Conv"] = json!({"type": "object"});
+    }
     let sizes = json!({"required": ["ProblemSizes"], "properties": {"ProblemSizes": {"type": ["array", "null"], "items": size}}});
     let mut properties = json!({
         "BenchmarkCommonParameters": forked,

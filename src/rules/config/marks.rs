@@ -88,7 +88,13 @@ fn fault(judge: &Judge<'_>, mark: &str) -> Option<(&'static str, String)> {
             .collect();
         respelling(mark, valid.iter().map(String::as_str)).unwrap_or_else(|| otherwise.to_owned())
     };
-    let is_plain = |name: &str| Isa::of(name).is_some() && !name.contains([':', '[', ' ']);
+    let is_plain = |name: &str| {
+        let stepping = Isa::of(name).and_then(|isa| name.strip_prefix(&isa.to_string()));
+        matches!(
+            stepping.map(str::as_bytes),
+            Some(b"" | b"-strict" | [b'v', b'0'..=b'9'])
+        )
+    };
     let exists = |isa: String| {
         isa == "gfx000" || supported.contains(&isa) || Processor::named(&isa).is_some()
     };

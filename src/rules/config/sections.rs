@@ -105,7 +105,7 @@ pub(super) fn misshapen(judge: &mut Judge<'_>, node: &Node, part: &str, expected
 
 fn check_known(judge: &mut Judge<'_>, setting: Setting<'_>, known: &[&str], place: &str) {
     let name = setting.name;
-    if !known.contains(&name) {
+    if !known.contains(&name) && !is_further_section(judge, name) {
         let advice = respelling(name, known.iter().copied()).or_else(|| judge.proper_place(name));
         let advice = advice.unwrap_or_else(|| match known {
             [] => "delete it".to_owned(),
@@ -121,6 +121,11 @@ fn check_known(judge: &mut Judge<'_>, setting: Setting<'_>, known: &[&str], plac
                 .help(advice),
         );
     }
+}
+
+/// The source also looks up parameters by name, and those have a place of their own.
+fn is_further_section(judge: &Judge<'_>, name: &str) -> bool {
+    judge.tables.further_sections.contains(name) && judge.proper_place(name).is_none()
 }
 
 fn check_group(judge: &mut Judge<'_>, group: &Group<'_>) {

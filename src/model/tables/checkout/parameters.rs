@@ -1,9 +1,10 @@
 //! The tables of parameters.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Reader, strings, words_between};
 use crate::formats::python::Literal;
+use crate::model::config::is_usual_section;
 use crate::model::data_type::holds_data_type;
 use crate::model::tables::allowed::Allowed;
 use crate::model::tables::parameter::Shape;
@@ -24,6 +25,18 @@ impl Reader<'_, '_> {
             }
         }
         self.override_types(&mut table, "globalParameterTypeOverrides");
+
+        // A single value of these is put in a list before its type is looked at.
+        for (name, single) in [
+            ("HybridAssignmentPolicy", Type::Str),
+            ("StreamKHybridMode", Type::Int),
+        ] {
+            if table.has("HybridAssignmentPolicy")
+                && let Some(parameter) = table.parameters.get_mut(name)
+            {
+                parameter.types.0.insert(single);
+            }
+        }
 
         const IGNORED: &str = "_GLOBAL_PARAMETER_IGNORE_KEYS";
         let ignored = self.find(self.common, &[IGNORED]);
@@ -50,6 +63,27 @@ impl Reader<'_, '_> {
         }
         self.override_types(&mut table, "libraryLogicTypeOverrides");
         Some(table)
+    }
+
+    pub(super) fn further_sections(&self) -> BTreeSet<String> {
+        const LOOK_UPS: [(&str, &str); 3] = [
+            ("config.get(\"", "\""),
+            ("FromConfig(\"", "\""),
+            ("if \"", "\" in "),
+        ];
+        let sources: Vec<_> = ["Tensile.py", "run.py", "BenchmarkStructs.py"]
+            .into_iter()
+            .filter_map(self.files)
+            .collect();
+        let names = sources.iter().flat_map(|source| {
+            LOOK_UPS
+                .iter()
+                .flat_map(|(before, after)| words_between(source, before, after))
+        });
+        names
+            .filter(|name| name.starts_with(char::is_uppercase) && !is_usual_section(name))
+            .map(str::to_owned)
+            .collect()
     }
 
     fn override_types(&mut self, table: &mut Table, overrides: &str) {
