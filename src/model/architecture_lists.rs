@@ -96,3 +96,42 @@ impl Lists {
         self.with_role(role).any(|list| list.members.contains(&isa))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    const PIECES: &[&str] = &[
+        "enum class Processor",
+        "toString(",
+        "{",
+        "}",
+        ";",
+        "/*",
+        "*/",
+        "//",
+        "\n",
+        "\"",
+        "'",
+        "\\",
+        "é",
+        "gfx942",
+        "gfx9",
+        " ",
+        "set(",
+        ")",
+        "TARGETS ",
+        "TARGET_LIST_ROCM_6.",
+        "list(APPEND",
+        "TARGET_ID_FEATURES_gfx950 ",
+    ];
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #[test]
+        fn no_source_panics(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..24)) {
+            crate::__internal::fuzz::architecture_lists(pieces.concat().as_bytes());
+        }
+    }
+}

@@ -217,3 +217,12 @@ fn an_architecture_without_a_mark() {
         .lint(&["--select", "arch/missing-mark"])
         .fires("arch/missing-mark", &["skip-gfx1250"]);
 }
+
+#[test]
+fn shards_report_a_disagreement_once() {
+    let project = checkout();
+    project.substitute(CMAKE, "\"gfx942\"", "\"gfx942\" gfx1170");
+    let found =
+        ["1/3", "2/3", "3/3"].map(|shard| project.lint(&["--shard", shard]).findings().len());
+    assert_eq!(found.iter().sum::<usize>(), 1);
+}

@@ -63,3 +63,91 @@ fn only_new_sources_are_checked_and_only_when_asked() {
     project.lint(&["a.py"]).clean();
     project.lint(&["--extend-select", "header/"]).clean();
 }
+
+fn fixed(name: &str, text: &str) -> String {
+    let project = Project::new();
+    project
+        .write(name, text)
+        .run(&[name, "--select", "header/", "--fix"]);
+    project.read(name)
+}
+
+#[test]
+fn fix_writes_the_header_in_place_of_any_of_amds_own() {
+    let slashes = SHORT.replace('#', "//");
+    let block = format!(
+        "/*****\n{} *****/\n",
+        LONG.replace("########\n", "").replace('#', " *")
+    );
+    for (name, before, after) in [
+        (
+            "a.py",
+            "import os\n".to_owned(),
+            format!("{SHORT}\nimport os\n"),
+        ),
+        (
+            "a.py",
+            "# Tools.\r\n".to_owned(),
+            format!("{SHORT}\n# Tools.\n").replace('\n', "\r\n"),
+        ),
+        (
+            "a.sh",
+            "#!/bin/sh".to_owned(),
+            format!("#!/bin/sh\n{SHORT}"),
+        ),
+        (
+            "a.py",
+            format!("#!/bin/python\n{LONG}\n####\n# Part\n"),
+            format!("#!/bin/python\n{SHORT}\n####\n# Part\n"),
+        ),
+        (
+            "a.py",
+            format!("{SHORT}{LONG}\nx = 1\n"),
+            format!("{SHORT}\nx = 1\n"),
+        ),
+        (
+            "a.hpp",
+            format!("{block}#pragma once\n"),
+            format!("{slashes}\n#pragma once\n"),
+        ),
+    ] {
+        assert_eq!(fixed(name, &before), after);
+        lint(name, &after).clean();
+    }
+}
+
+#[test]
+fn fix_never_touches_another_holders_notice_or_other_text() {
+    for (name, text) in [
+        ("a.py", LONG.replace("Advanced Micro Devices", "Example")),
+        ("a.py", "# SPDX-License-Identifier: Apache-2.0\n".to_owned()),
+        (
+            "a.py",
+            "# SPDX-License-Identifier: MIT\n# Copyright Example\n".to_owned(),
+        ),
+        (
+            "a.c",
+            format!(
+                "/*\n{} * What this file is for.\n */\n",
+                LONG.replace('#', " *")
+            ),
+        ),
+    ] {
+        assert_eq!(
+            (fixed(name, &text), lint(name, &text).status),
+            (text.clone(), 1)
+        );
+    }
+}
+
+#[test]
+fn the_lines_can_be_configured() {
+    let project = Project::new();
+    project
+        .write(".tl-lint.yaml", "header:\n  lines: [Copyright Example]\n")
+        .write("a.py", SHORT)
+        .write("b.py", "# Copyright (C) Example\n");
+    let ran = project.lint(&["a.py", "b.py", "--select", "header/"]);
+    assert_eq!(ran.findings().len(), 1);
+    ran.fires("header/missing-header", &["a.py", "# Copyright Example"]);
+}

@@ -15,7 +15,8 @@ declare_rule! {
     /// The generator stops at the first value of another type.
     ///
     /// ## How to fix
-    /// Write the value in the type that is due. `--fix` does so where the value stays the same.
+    /// Write the value in the type that is due. `--fix` does so where the value stays the same,
+    /// in a file without aliases.
     WRONG_TYPE = "config/wrong-type", Error
 }
 
@@ -28,7 +29,8 @@ declare_rule! {
     /// taken to today's TensileLite.
     ///
     /// ## How to fix
-    /// Write the value in the type that is due. `--fix` does so where the value stays the same.
+    /// Write the value in the type that is due. `--fix` does so where the value stays the same,
+    /// in a file without aliases.
     LOOSE_TYPE = "config/loose-type", Warning, off
 }
 
@@ -61,9 +63,9 @@ pub(super) fn check(judge: &mut Judge<'_>, name: &str, parameter: &Parameter, no
         }
         _ => format!("give it {due}"),
     };
-    // An anchored value may be right for its other users.
-    let stands_alone = judge.file.text.get(node.span.range()) == node.text().map(str::as_bytes)
-        && !is_shared(judge, node);
+    // Where there are aliases, the value may be right for its other users.
+    let stands_alone = judge.file.remarks.aliases.is_empty()
+        && judge.file.text.get(node.span.range()) == node.text().map(str::as_bytes);
     let edit = converted
         .filter(|_| stands_alone)
         .map(|converted| Edit::replace(node.span, converted));
@@ -79,13 +81,6 @@ pub(super) fn check(judge: &mut Judge<'_>, name: &str, parameter: &Parameter, no
             .help(help)
             .fix(edit),
     );
-}
-
-/// Whether an anchor stands on the node's line. One further up is on a mapping, where the value
-/// keeps its key.
-fn is_shared(judge: &Judge<'_>, node: &Node) -> bool {
-    !judge.file.remarks.aliases.is_empty()
-        && judge.file.text[node.span.whole_lines(judge.file.text).range()].contains(&b'&')
 }
 
 /// Booleans are spelt as the file spells its others.
