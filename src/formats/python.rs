@@ -12,6 +12,7 @@ mod heap;
 mod interpreter;
 mod operators;
 mod product;
+mod sieve;
 mod source;
 mod statements;
 #[cfg(test)]

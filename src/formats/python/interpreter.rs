@@ -8,7 +8,7 @@ use super::source::{KeyAssignment, Trees};
 use super::{Literal, ReadFile};
 
 /// For one top-level statement, so that a runaway loop does not starve those after it. The
-/// costliest real one takes about a third of this.
+/// costliest real one takes about a tenth of this.
 const STATEMENT_FUEL: usize = 1_500_000;
 const PACKAGE_FUEL: usize = 6_000_000;
 /// Nested expressions, blocks, calls and imports together.

@@ -79,7 +79,7 @@ impl Interpreter<'_> {
     }
 }
 
-fn integer(left: i64, operator: Operator, right: i64) -> Option<i64> {
+pub(super) fn integer(left: i64, operator: Operator, right: i64) -> Option<i64> {
     // Python rounds a quotient down, and gives the remainder the divisor's sign.
     let rounds_down = || Some(left.checked_rem(right)? != 0 && (left < 0) != (right < 0));
     match operator {

@@ -5,6 +5,7 @@ use ruff_python_ast::{Expr, Operator, Stmt, StmtAugAssign, StmtFor, StmtIf};
 use super::Type;
 use super::heap::{Object, UNKNOWN, Value};
 use super::interpreter::{Interpreter, Runs};
+use super::sieve::Sieve;
 
 /// Where control goes after a statement.
 #[derive(Clone, Copy)]
@@ -150,7 +151,17 @@ impl<'a> Interpreter<'a> {
             return Flow::Next;
         }
         let source = self.value(&repeat.iter);
-        for item in self.heap.spread(source) {
+        let items = self.heap.spread(source);
+        let mut sieve = Sieve::of(repeat).filter(|_| self.runs == Runs::Once);
+        let mut coming = &items[..];
+        loop {
+            let idle = sieve
+                .as_mut()
+                .map_or(0, |sieve| sieve.idle_rounds(self, coming));
+            let Some((&item, rest)) = coming[idle..].split_first() else {
+                break;
+            };
+            coming = rest;
             let exhausted = self.heap.spend(1).is_none();
             let flow = if exhausted || matches!(item, Value::Gap | Value::Product(_)) {
                 self.assign(&repeat.target, UNKNOWN);

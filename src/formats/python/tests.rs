@@ -123,6 +123,22 @@ fn independent_loops_are_not_expanded() {
 }
 
 #[test]
+fn skipping_idle_rounds_changes_nothing() {
+    let divisors =
+        "x = []\nn = 12\nfor a in range(1, 10):\n b = n // a\n if a * b == n:\n  x.append(a)\n";
+    for (source, expected) in [
+        (format!("{divisors}x += [a, b]"), "[1, 2, 3, 4, 6, 9, 1]"),
+        (format!("{divisors}  n = 7"), "[1, 7]"),
+        (
+            "x = []\nn = 0\nfor a in range(9):\n n = n + a\n if n == 6:\n  x.append(a)".to_owned(),
+            "[3]",
+        ),
+    ] {
+        assert_eq!(x(&source), x(&format!("x = {expected}")), "{source}");
+    }
+}
+
+#[test]
 fn imports_are_followed_within_the_package() {
     let files = [
         ("__init__.py", "V = 1"),

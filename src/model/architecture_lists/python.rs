@@ -17,6 +17,8 @@ pub(crate) const FILES: [&str; 4] = [
 ];
 pub(crate) const CAPABILITY_CACHE: &str = "AsmCaps.py";
 
+const NOT_EVALUATED: &str = "it cannot be evaluated without running the checkout";
+
 /// Takes the lists from tables that were read from `package`, and finds where they are written.
 pub(crate) fn read(
     package: &Path,
@@ -41,13 +43,8 @@ pub(crate) fn read(
     };
     let mut is_read = |table: &'static str| {
         let is_gap = gaps.contains(&Gap::Bundled(table));
-        into.unread.extend(is_gap.then(|| {
-            (
-                first_file.clone(),
-                table,
-                "it cannot be evaluated without running the checkout".to_owned(),
-            )
-        }));
+        into.unread
+            .extend(is_gap.then(|| (first_file.clone(), table, NOT_EVALUATED.to_owned())));
         !is_gap
     };
     let (has_codenames, has_isas, has_features) = (
@@ -138,11 +135,9 @@ fn read_capability_cache(package: &Path, files: ReadFile<'_>, into: &mut Lists) 
                 names.iter().map(String::as_str),
             ));
         }
-        None => into.unread.push((
-            path,
-            "the capability cache",
-            "it cannot be evaluated without running the checkout".to_owned(),
-        )),
+        None => into
+            .unread
+            .push((path, "the capability cache", NOT_EVALUATED.to_owned())),
     }
 }
 
