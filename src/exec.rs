@@ -3,6 +3,7 @@ pub(crate) mod amdgpu;
 pub(crate) mod compare;
 pub(crate) mod element;
 pub(crate) mod gpu;
+pub(crate) mod hardware;
 mod interpreter;
 pub(crate) mod plan;
 pub(crate) mod problem;

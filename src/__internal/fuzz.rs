@@ -94,7 +94,10 @@ pub fn code_object(bytes: &[u8]) {
     use crate::formats::{bundle::Hashes, source::Source};
     use crate::model::code_object::{ObjectFile, load_image};
     let _ = ObjectFile::parse(Source::memory(bytes), Hashes::Verify);
-    if let Ok(Some((image, object))) = load_image(Source::memory(bytes), "gfx942") {
+    if let Ok(Some((image, object))) = load_image(
+        Source::memory(bytes),
+        &crate::model::target::TargetId::bare("gfx942"),
+    ) {
         for metadata in object
             .kernels()
             .iter()

@@ -1,26 +1,31 @@
 //! Executes the chosen solutions of a library, and turns their verdicts into occurrences.
 
 mod batch;
+mod driver;
 mod verdicts;
 
 use rayon::prelude::*;
 
 use self::batch::Batch;
 pub(crate) use self::batch::Choice;
+pub(crate) use self::driver::runner_for;
 use super::Context;
 use super::progress::Silent;
 use crate::exec::amdgpu::{Image, Isa, Machine, Simd};
+use crate::exec::hardware::{Hardware, Runner, Usage};
 use crate::exec::problem::Size;
 use crate::exec::solution::{Solution, Unsupported};
 use crate::exec::trial::{self, Failure, Outcome, Setting};
 use crate::finding::{Report, Run};
 use crate::formats::source::ReadError;
 use crate::model::library::Resolution;
+use crate::model::target::TargetId;
 
 pub(crate) struct Request {
     pub(crate) choice: Choice,
     pub(crate) size: Option<Size>,
     pub(crate) seed: u64,
+    pub(crate) hardware: Hardware,
     /// The library as the user named it, for the command that repeats a finding.
     pub(crate) library: String,
 }
@@ -32,6 +37,7 @@ pub(crate) fn check(
     request: &Request,
     report: &mut Report,
 ) -> Vec<Run> {
+    driver::check(context, resolutions, request, report);
     let batches: Vec<_> = (resolutions.iter())
         .flat_map(|resolution| batch::choose(context, resolution, request, report))
         .collect();
@@ -50,20 +56,25 @@ pub(crate) fn check(
     let mut runs = Vec::new();
     for jobs in large.chunks(1).chain([&small[..]]) {
         let done = quiet.each("", jobs, report, |batch, report| {
-            let outcomes = try_batch(context, batch, request, jobs.len() == 1);
-            verdicts::record(batch, outcomes, request, report)
+            let mut runner = batch.runner;
+            let outcomes = try_batch(context, batch, request, &mut runner, jobs.len() == 1);
+            verdicts::record(batch, outcomes, request, runner.is_some(), report)
         });
         runs.extend(done.into_iter().flatten().flatten());
+    }
+    if let Some(device) = request.hardware.reference_device() {
+        report.note(format!("the reference ran on {device}"));
     }
     runs.sort_by(|a, b| (&a.target, a.solution).cmp(&(&b.target, b.solution)));
     runs
 }
 
-/// An outcome for each of the batch's solutions.
+/// An outcome for each of the batch's solutions. Clears `runner` if the code does not suit it.
 fn try_batch(
     context: &Context<'_>,
     batch: &Batch<'_>,
     request: &Request,
+    runner: &mut Option<&Runner>,
     in_parallel: bool,
 ) -> Vec<Outcome> {
     let all_fail = |failure: Failure| {
@@ -75,9 +86,11 @@ fn try_batch(
             .collect()
     };
     let processor = batch.processor;
-    let Some(isa) = Isa::of(processor) else {
-        return all_fail(Unsupported(format!("the interpreter does not know {processor}")).into());
-    };
+    let isa = Isa::of(processor)
+        .ok_or_else(|| Unsupported(format!("the interpreter does not know {processor}")));
+    if let (Err(unknown), None) = (&isa, &runner) {
+        return all_fail(unknown.clone().into());
+    }
     let solutions = match parse_solutions(context, batch) {
         Ok(solutions) => solutions,
         Err(failure) => return all_fail(failure),
@@ -99,7 +112,8 @@ fn try_batch(
             batch.code_name
         )));
     };
-    let (bytes, object) = match context.workspace.load_image(&code.path, processor) {
+    let target = runner.map_or_else(|| TargetId::bare(processor), |runner| runner.target.clone());
+    let (bytes, object) = match context.workspace.load_image(&code.path, &target) {
         Ok(Some(image)) => image,
         Ok(None) => {
             return all_fail(Failure::cannot_launch(format!(
@@ -109,10 +123,19 @@ fn try_batch(
         }
         Err(error) => return all_fail(unreadable(&code.name, &error)),
     };
+    if runner.is_some_and(|runner| !runner.suits(&object)) {
+        if request.hardware.for_kernels == Usage::Always {
+            return all_fail(Unsupported(format!("its code is not built for {target}")).into());
+        }
+        *runner = None;
+    }
+    let module = runner.map(|runner| runner.gpu.module(&bytes));
     context.progress.advance(batch.loading_cost());
     let setting = Setting {
         image: &Image::new(&bytes, &object),
         isa,
+        module: module.as_ref(),
+        hardware: &request.hardware,
         size: request.size,
         seed: request.seed,
     };

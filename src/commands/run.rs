@@ -1,7 +1,9 @@
 //! `tl-lint run`: execute a library's kernels against a reference.
 
-use std::num::NonZeroUsize;
+use std::collections::BTreeSet;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 
@@ -10,6 +12,7 @@ use crate::check::run::{Choice, Request};
 use crate::check::{self, Context};
 use crate::cli::options::Common;
 use crate::cli::progress::Bar;
+use crate::exec::hardware::{Hardware, Usage};
 use crate::exec::problem::Size;
 use crate::failure::Failure;
 use crate::finding::{Report, Run, RunCounts, Verdict, list};
@@ -17,6 +20,7 @@ use crate::input::inventory::Inventory;
 use crate::input::roots::Roots;
 use crate::input::scope::Scope;
 use crate::input::workspace::Workspace;
+use crate::model::library::Resolution;
 
 #[derive(Debug, Args)]
 pub(crate) struct Options {
@@ -51,26 +55,50 @@ pub(crate) struct Options {
     /// What computes the expected results
     #[arg(long, value_enum, default_value_t)]
     reference: Reference,
+
+    /// How long a kernel may take on a GPU before it counts as hung
+    #[arg(long, value_name = "SECONDS", default_value = "30")]
+    kernel_timeout: NonZeroU32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 enum Backend {
+    /// A GPU where one matches the target, and else the interpreter
     #[default]
     Auto,
+    /// The built-in interpreter
     Cpu,
+    /// An AMD GPU
     Hip,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 enum Reference {
+    /// A GPU, if there is one, for problems that are large enough to gain
     #[default]
     Auto,
     Cpu,
+    /// An AMD or NVIDIA GPU
     Gpu,
 }
 
 impl Options {
-    fn request(&self) -> Request {
+    fn hardware(&self) -> Result<Hardware, Failure> {
+        let for_kernels = match self.backend {
+            Backend::Auto => Usage::WhereItSuits,
+            Backend::Cpu => Usage::Never,
+            Backend::Hip => Usage::Always,
+        };
+        let for_reference = match self.reference {
+            Reference::Auto => Usage::WhereItSuits,
+            Reference::Cpu => Usage::Never,
+            Reference::Gpu => Usage::Always,
+        };
+        let limit = Duration::from_secs(self.kernel_timeout.get().into());
+        Hardware::find(for_kernels, for_reference, limit).map_err(Failure::new)
+    }
+
+    fn request(&self, hardware: Hardware) -> Request {
         let choice = match &self.solution[..] {
             [] if self.all => Choice::Sample(usize::MAX),
             [] => Choice::Sample(self.sample.get()),
@@ -80,25 +108,28 @@ impl Options {
             choice,
             size: self.size,
             seed: self.seed,
+            hardware,
             library: self.path.display().to_string(),
         }
     }
 }
 
 pub(crate) fn run(options: &Options, common: &Common) -> Result<Status, Failure> {
-    if options.backend == Backend::Hip || options.reference == Reference::Gpu {
-        return Err(Failure::new(
-            "`run` cannot use a GPU yet; leave out --backend and --reference",
-        ));
-    }
     let settings = common.settings()?;
     let workspace = Workspace::new(Roots::unpacked_whole(
         std::slice::from_ref(&options.path),
         common.overlay,
     )?);
+    let request = options.request(options.hardware()?);
     let inventory = Inventory::take(&workspace, true);
     let mut library = workspace.sole_library(&inventory)?;
     let targets = workspace.read_for_targets(&mut library, &settings.targets);
+
+    let mut resolutions = library.resolve(&targets);
+    if options.backend == Backend::Hip {
+        let is_requested = settings.targets.requested(library.product()).is_some();
+        keep_those_with_a_gpu(&mut resolutions, &request, is_requested)?;
+    }
 
     let bar = Bar::new();
     let context = Context {
@@ -112,12 +143,7 @@ pub(crate) fn run(options: &Options, common: &Common) -> Result<Status, Failure>
         progress: &bar,
     };
     let mut report = Report::default();
-    let runs = check::run::check(
-        &context,
-        &library.resolve(&targets),
-        &options.request(),
-        &mut report,
-    );
+    let runs = check::run::check(&context, &resolutions, &request, &mut report);
     let mut outcome = check::conclude(&context, report);
     drop(bar);
 
@@ -144,6 +170,36 @@ pub(crate) fn run(options: &Options, common: &Common) -> Result<Status, Failure>
     outcome.runs = Some(runs);
     let status = common.deliver(&outcome)?;
     shortfall.map_or(Ok(status), |reason| Err(Failure::new(reason)))
+}
+
+/// Fails if a requested target has no GPU, or if no target has one.
+fn keep_those_with_a_gpu(
+    resolutions: &mut Vec<Resolution<'_>>,
+    request: &Request,
+    is_requested: bool,
+) -> Result<(), Failure> {
+    let processors = |resolutions: &[Resolution<'_>]| -> BTreeSet<String> {
+        resolutions
+            .iter()
+            .map(|it| it.gpu.processor.clone())
+            .collect()
+    };
+    let wanted = processors(resolutions);
+    resolutions.retain(|resolution| check::run::runner_for(resolution, request).is_some());
+    let lacking = &wanted - &processors(resolutions);
+    if lacking.is_empty() || !(is_requested || resolutions.is_empty()) {
+        return Ok(());
+    }
+    let devices = request
+        .hardware
+        .runners()
+        .iter()
+        .map(|runner| &runner.target);
+    Err(Failure::new(format!(
+        "cannot use --backend hip: no GPU here runs the code for {}; this machine has {}",
+        list(lacking, 12),
+        list(devices, 8)
+    )))
 }
 
 /// Says what was asked for and did not run.

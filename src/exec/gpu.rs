@@ -6,16 +6,18 @@
 
 mod child;
 mod driver;
+mod error;
 mod job;
 mod protocol;
 mod reference;
 mod selftest;
 mod worker;
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -24,6 +26,7 @@ use super::plan::Plan;
 use child::Child;
 pub(crate) use child::WORKER_COMMAND;
 pub(crate) use driver::Vendor;
+pub(crate) use error::Error;
 use job::Job;
 use protocol::{Blobs, Reply, Request};
 pub(crate) use reference::Reference;
@@ -34,36 +37,6 @@ pub(crate) use worker::serve;
 const PATIENCE: Duration = Duration::from_secs(600);
 /// A pessimistic rate for moving buffers to the device and back, which is not a kernel's time.
 const BYTES_PER_SECOND: f64 = 50e6;
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-pub(crate) enum Error {
-    /// There is no library, no device, or no way to talk to one.
-    #[error("{0}")]
-    Unavailable(String),
-    #[error("{call} failed with {status}")]
-    Call { call: String, status: String },
-    #[error("the kernel did not compile: {0}")]
-    Compile(String),
-    /// The driver refused a launch, or reported a failure when it ended.
-    #[error("{0}")]
-    Launch(String),
-    #[error("the kernel wrote to {0}")]
-    StrayWrite(String),
-    #[error("the driver's process ended ({0})")]
-    Died(String),
-    #[error("the GPU did not finish within {0} s")]
-    TimedOut(u64),
-}
-
-impl Error {
-    /// Whether the code that the driver was given is to blame, rather than the machine.
-    pub(crate) fn is_fault(&self) -> bool {
-        matches!(
-            self,
-            Self::Launch(_) | Self::StrayWrite(_) | Self::Died(_) | Self::TimedOut(_)
-        )
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Device {
@@ -107,11 +80,18 @@ struct Session {
     modules: HashSet<u64>,
 }
 
-/// A code object for a [`Gpu`]. It is loaded at its first use, and again after a fault.
+/// A code object that is loaded at its first use, and again in each new child.
+struct Code<'a> {
+    id: u64,
+    image: Cow<'a, [u8]>,
+    /// Thousands of solutions may share it, and the driver need only refuse it once.
+    refusal: OnceLock<Error>,
+}
+
+/// A code object for a [`Gpu`], which unloads it when this is dropped.
 pub(crate) struct Module<'a> {
     gpu: &'a Gpu,
-    id: u64,
-    image: &'a [u8],
+    code: Code<'a>,
 }
 
 impl Gpu {
@@ -132,37 +112,53 @@ impl Gpu {
     pub(crate) fn module<'a>(&'a self, image: &'a [u8]) -> Module<'a> {
         Module {
             gpu: self,
-            id: self.new_module_id(),
-            image,
+            code: self.code(image.into()),
         }
     }
 
-    fn new_module_id(&self) -> u64 {
-        self.next_module.fetch_add(1, Ordering::Relaxed)
+    fn code<'a>(&self, image: Cow<'a, [u8]>) -> Code<'a> {
+        let id = self.next_module.fetch_add(1, Ordering::Relaxed);
+        Code {
+            id,
+            image,
+            refusal: OnceLock::new(),
+        }
     }
 
     /// Compiles HIP or CUDA source to a code object for this device.
     fn compile(&self, source: &str, options: Vec<String>) -> Result<Vec<u8>, Error> {
         let request = Request::Compile { options };
-        let (_, mut blobs) =
-            self.with_session(|s| s.child.ask(&request, &[source.as_bytes()], PATIENCE))?;
+        let reply = self.with_session(self.lock(), |s| {
+            s.child.ask(&request, &[source.as_bytes()], PATIENCE)
+        });
+        let (_, mut blobs) = reply.map_err(|error| error.blame(Error::Compile))?;
         blobs.pop().ok_or_else(protocol::unexpected_reply)
     }
 
-    /// Sends a request that needs the module `id`, after loading that if the child lacks it.
-    fn ask_with_module(
+    /// Sends a request that needs `code`, after loading that if the child lacks it.
+    fn ask_about(
         &self,
-        (id, image): (u64, &[u8]),
+        code: &Code<'_>,
         request: &Request,
         blobs: &[&[u8]],
         limit: Duration,
     ) -> Result<(Reply, Blobs), Error> {
-        self.with_session(|session| {
-            if !session.modules.contains(&id) {
-                session
-                    .child
-                    .ask(&Request::Load { module: id }, &[image], PATIENCE)?;
-                session.modules.insert(id);
+        let slot = self.lock();
+        if let Some(refusal) = code.refusal.get() {
+            return Err(refusal.clone());
+        }
+        self.with_session(slot, |session| {
+            if !session.modules.contains(&code.id) {
+                let loaded =
+                    session
+                        .child
+                        .ask(&Request::Load { module: code.id }, &[&code.image], PATIENCE);
+                loaded.map_err(|error| {
+                    code.refusal
+                        .get_or_init(|| error.blame(Error::Refused))
+                        .clone()
+                })?;
+                session.modules.insert(code.id);
             }
             session.child.ask(request, blobs, limit)
         })
@@ -171,16 +167,19 @@ impl Gpu {
     /// Runs a job, and returns the median time of its rounds and the contents of its buffers.
     fn run(
         &self,
-        (module, image): (u64, &[u8]),
+        code: &Code<'_>,
         job: Job,
         contents: &[&[u8]],
         limit: Duration,
     ) -> Result<(Duration, Blobs), Error> {
         let bytes: usize = contents.iter().map(|bytes| bytes.len()).sum();
         let limit = limit.saturating_add(Duration::from_secs_f64(bytes as f64 / BYTES_PER_SECOND));
-        match self.ask_with_module(
-            (module, image),
-            &Request::Run { module, job },
+        match self.ask_about(
+            code,
+            &Request::Run {
+                module: code.id,
+                job,
+            },
             contents,
             limit,
         )? {
@@ -189,23 +188,22 @@ impl Gpu {
         }
     }
 
+    /// A child that has failed is given up: after a fault its driver refuses every call, and its
+    /// other memory may be damaged.
     fn with_session<T>(
         &self,
+        mut slot: MutexGuard<'_, Option<Session>>,
         work: impl FnOnce(&mut Session) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let mut slot = self.lock();
         let mut session = match slot.take() {
             Some(session) => session,
             None => self.open().map_err(|error| {
                 Error::Unavailable(format!("cannot open {}: {error}", self.device))
             })?,
         };
-        let result = work(&mut session);
-        // After a fault the driver refuses every call, and other memory may be damaged.
-        if !matches!(&result, Err(error) if error.is_fault()) {
-            *slot = Some(session);
-        }
-        result
+        let result = work(&mut session)?;
+        *slot = Some(session);
+        Ok(result)
     }
 
     fn open(&self) -> Result<Session, Error> {
@@ -230,13 +228,10 @@ impl Module<'_> {
         kernels: Vec<String>,
     ) -> Result<Vec<(String, Error)>, Error> {
         let request = Request::LookUp {
-            module: self.id,
+            module: self.code.id,
             kernels,
         };
-        match self
-            .gpu
-            .ask_with_module((self.id, self.image), &request, &[], PATIENCE)?
-        {
+        match self.gpu.ask_about(&self.code, &request, &[], PATIENCE)? {
             (Reply::Missing(kernels), _) => Ok(kernels),
             _ => Err(protocol::unexpected_reply()),
         }
@@ -246,21 +241,21 @@ impl Module<'_> {
     /// are filled.
     pub(crate) fn execute(&self, plan: &Plan, limit: Duration) -> Result<Vec<Vec<u8>>, Error> {
         let contents: Vec<&[u8]> = plan.buffers.iter().map(|b| &b.contents.bytes[..]).collect();
-        Ok(self
+        let (_, buffers) = self
             .gpu
-            .run((self.id, self.image), Job::from(plan), &contents, limit)?
-            .1)
+            .run(&self.code, Job::from(plan), &contents, limit)?;
+        Ok(buffers)
     }
 }
 
 impl Drop for Module<'_> {
     fn drop(&mut self) {
-        let mut slot = self.gpu.lock();
+        let (mut slot, module) = (self.gpu.lock(), self.code.id);
         if let Some(session) = slot.as_mut()
-            && session.modules.remove(&self.id)
+            && session.modules.remove(&module)
             && session
                 .child
-                .ask(&Request::Unload { module: self.id }, &[], PATIENCE)
+                .ask(&Request::Unload { module }, &[], PATIENCE)
                 .is_err()
         {
             *slot = None;

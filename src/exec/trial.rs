@@ -4,10 +4,12 @@ use std::borrow::Cow;
 
 use super::amdgpu::{Cause, Image, Isa, Machine, Stop};
 use super::compare::{Difference, Mismatch, compare, sum_slices};
+use super::gpu::{self, Module};
+use super::hardware::Hardware;
 use super::interpreter::Interpreter;
 use super::plan::Pointer;
 use super::problem::{Layout, Operands, Position, Size};
-use super::reference;
+
 use super::solution::{Case, Grid, Launch, Output, Solution, Unsupported};
 use crate::formats::source::Source;
 use crate::model::code_object::Argument;
@@ -21,6 +23,8 @@ pub(crate) enum Flaw {
     MissingWait,
     StrayAccess,
     Runaway,
+    DeviceFault,
+    Refused,
     CannotLaunch,
 }
 
@@ -64,10 +68,31 @@ impl From<Stop> for Failure {
     }
 }
 
+impl From<gpu::Error> for Failure {
+    fn from(error: gpu::Error) -> Self {
+        use gpu::Error::*;
+        let flaw = match error {
+            Unavailable(_) | Call { .. } | Compile(_) => Flaw::Unsupported,
+            Refused(_) => Flaw::Refused,
+            Faulted(_) | Died(_) => Flaw::DeviceFault,
+            StrayWrite(_) => Flaw::StrayAccess,
+            TimedOut(_) => Flaw::Runaway,
+        };
+        Self {
+            flaw,
+            reason: error.to_string(),
+        }
+    }
+}
+
 /// What is the same for every solution of a code object.
 pub(crate) struct Setting<'a> {
     pub(crate) image: &'a Image<'a>,
-    pub(crate) isa: &'static Isa,
+    /// `Err` if the interpreter does not know the target.
+    pub(crate) isa: Result<&'static Isa, Unsupported>,
+    /// The code object on a GPU, if that is where the kernels run.
+    pub(crate) module: Option<&'a Module<'a>>,
+    pub(crate) hardware: &'a Hardware,
     pub(crate) size: Option<Size>,
     pub(crate) seed: u64,
 }
@@ -76,6 +101,8 @@ pub(crate) struct Setting<'a> {
 pub(crate) struct Outcome {
     /// `None` if every result was exact.
     pub(crate) failure: Option<Failure>,
+    /// Whether the kernel was started at all.
+    pub(crate) launched: bool,
     pub(crate) instructions: u64,
     /// The grid that the kernel turned out to want, if that was in doubt.
     pub(crate) settled_grid: Option<Grid>,
@@ -87,6 +114,7 @@ impl From<Failure> for Outcome {
     fn from(failure: Failure) -> Self {
         Self {
             failure: Some(failure),
+            launched: false,
             instructions: 0,
             settled_grid: None,
             unexercised: Vec::new(),
@@ -102,7 +130,8 @@ pub(crate) fn try_solution(
     match Trial::new(solution, setting, machine) {
         Ok(mut trial) => Outcome {
             failure: trial.all_cases().err(),
-            instructions: trial.interpreter.instructions,
+            launched: trial.launched,
+            instructions: trial.interpreter.map_or(0, |it| it.instructions),
             settled_grid: trial.settled_grid,
             unexercised: solution.unexercised(),
         },
@@ -113,7 +142,9 @@ pub(crate) fn try_solution(
 struct Trial<'a> {
     solution: &'a Solution,
     setting: &'a Setting<'a>,
-    interpreter: Interpreter<'a>,
+    /// A GPU may run what the interpreter cannot.
+    interpreter: Result<Interpreter<'a>, Failure>,
+    launched: bool,
     arguments: Vec<Argument>,
     argument_bytes: u32,
     settled_grid: Option<Grid>,
@@ -132,7 +163,13 @@ impl<'a> Trial<'a> {
         machine: &'a mut Machine,
     ) -> Result<Self, Failure> {
         let (image, name) = (setting.image, solution.kernel());
-        let program = image.program(name, setting.isa).map_err(Stop::from)?;
+        let program = (setting.isa.clone().map_err(Failure::from))
+            .and_then(|isa| Ok(image.program(name, isa).map_err(Stop::from)?));
+        let program = if setting.module.is_some() {
+            program
+        } else {
+            Ok(program?)
+        };
         let metadata = (image
             .object
             .kernel(name)
@@ -143,11 +180,12 @@ impl<'a> Trial<'a> {
         Ok(Self {
             solution,
             setting,
-            interpreter: Interpreter {
+            interpreter: program.map(|program| Interpreter {
                 machine,
                 program,
                 instructions: 0,
-            },
+            }),
+            launched: false,
             arguments,
             argument_bytes: metadata.kernarg_bytes,
             settled_grid: None,
@@ -156,18 +194,32 @@ impl<'a> Trial<'a> {
 
     /// Stops at the first problem that is worse than close.
     fn all_cases(&mut self) -> Judgement {
-        let size = self.setting.size;
+        let Setting { size, module, .. } = *self.setting;
         let cases = self.solution.cases(size)?;
         let (grid, mut first) = match self.solution.grids() {
             &[grid] => (grid, None),
             grids => {
                 let (grid, judgement) = self.settle(grids)?;
-                (grid, size.is_none().then_some(judgement))
+                if module.is_some() && self.settled_grid.is_none() {
+                    // The wrong shape reads out of bounds, which a GPU must be spared.
+                    return judgement.map_err(|Failure { flaw, reason }| Failure {
+                        flaw,
+                        reason: format!(
+                            "the interpreter could not settle the grid's shape: {reason}"
+                        ),
+                    });
+                }
+                (
+                    grid,
+                    (size.is_none() && module.is_none()).then_some(judgement),
+                )
             }
         };
         let mut close = Ok(());
         for case in &cases {
-            let judgement = first.take().unwrap_or_else(|| self.judge(case, grid));
+            let judgement = first
+                .take()
+                .unwrap_or_else(|| self.judge(case, grid, module));
             match flaw_of(&judgement) {
                 None | Some(Flaw::Close) => close = close.and(judgement),
                 Some(_) => return judgement,
@@ -179,10 +231,10 @@ impl<'a> Trial<'a> {
     /// The grid with which the kernel does best on several tiles and batches, and how it does.
     fn settle(&mut self, grids: &[Grid]) -> Result<(Grid, Judgement), Failure> {
         let case = &self.solution.cases(None)?[0];
-        let mut best = (grids[0], self.judge(case, grids[0]));
+        let mut best = (grids[0], self.judge(case, grids[0], None));
         for &grid in &grids[1..] {
             if flaw_of(&best.1) > Some(Flaw::Unsupported) {
-                let judgement = self.judge(case, grid);
+                let judgement = self.judge(case, grid, None);
                 if flaw_of(&judgement) <= Some(Flaw::Unsupported) {
                     best = (grid, judgement);
                 }
@@ -192,8 +244,9 @@ impl<'a> Trial<'a> {
         Ok(best)
     }
 
-    fn judge(&mut self, case: &Case, grid: Grid) -> Judgement {
-        self.launch_and_compare(case, grid)
+    /// Without a module, the interpreter runs the kernel.
+    fn judge(&mut self, case: &Case, grid: Grid, module: Option<&Module<'_>>) -> Judgement {
+        self.launch_and_compare(case, grid, module)
             .map_err(|failure| match failure.flaw {
                 Flaw::Unsupported => failure,
                 flaw => Failure {
@@ -203,14 +256,33 @@ impl<'a> Trial<'a> {
             })
     }
 
-    fn launch_and_compare(&mut self, case: &Case, grid: Grid) -> Judgement {
+    fn launch_and_compare(
+        &mut self,
+        case: &Case,
+        grid: Grid,
+        module: Option<&Module<'_>>,
+    ) -> Judgement {
         let inputs = Operands::seeded(&case.problem, self.setting.seed);
         let signature = (&self.arguments[..], self.argument_bytes);
         let launch = self.solution.launch(case, &inputs, grid, signature)?;
-        let buffers = self
-            .interpreter
-            .execute(&launch.plan, wave_budget(&launch))?;
-        let expected = reference::gemm(&launch.judged, &inputs);
+        let hardware = self.setting.hardware;
+        let buffers = match (module, &mut self.interpreter) {
+            (Some(module), _) => {
+                let buffers = module.execute(&launch.plan, hardware.limit);
+                self.launched |= !matches!(
+                    buffers,
+                    Err(gpu::Error::Refused(_) | gpu::Error::Unavailable(_))
+                );
+                buffers?
+            }
+            (None, Ok(interpreter)) => {
+                self.launched = true;
+                interpreter.execute(&launch.plan, wave_budget(&launch))?
+            }
+            (None, Err(failure)) => return Err(failure.clone()),
+        };
+        let expected = (hardware.reference(&launch.judged, &inputs))
+            .map_err(|error| Unsupported(format!("the GPU reference failed: {error}")))?;
         let mut failures = Vec::new();
         for &output in &launch.outputs {
             let Some(layout) = launch.judged.layout(output.operand) else {
@@ -262,10 +334,15 @@ impl<'a> Trial<'a> {
             buffer: output.buffer,
             offset: offset as u64,
         };
-        let reason = match self
+        // The interpreter cannot vouch for what a GPU did, and may be too slow for the size.
+        let interpreter = self
             .interpreter
-            .last_write(&launch.plan, wave_budget(launch), byte)
-        {
+            .as_mut()
+            .ok()
+            .filter(|_| self.setting.module.is_none());
+        let writer =
+            interpreter.and_then(|it| it.last_write(&launch.plan, wave_budget(launch), byte));
+        let reason = match writer {
             Some(place) => format!("{what}: stored by {place}"),
             None => what,
         };

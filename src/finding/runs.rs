@@ -19,6 +19,8 @@ pub(crate) struct Run {
     pub(crate) solution: i64,
     pub(crate) target: String,
     pub(crate) kernel: String,
+    /// As `--backend` spells it.
+    pub(crate) backend: &'static str,
     pub(crate) verdict: Verdict,
     /// `None` if it is exact.
     pub(crate) reason: Option<String>,

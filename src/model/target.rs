@@ -23,6 +23,13 @@ impl TargetId {
         }
     }
 
+    /// Whether no feature is on in one and off in the other.
+    pub(crate) fn shares_features(&self, other: &Self) -> bool {
+        [(self.sramecc, other.sramecc), (self.xnack, other.xnack)]
+            .into_iter()
+            .all(|(own, others)| own.zip(others).is_none_or(|(own, others)| own == others))
+    }
+
     fn set_feature(&mut self, feature: &str) -> Result<(), String> {
         let known = Processor::named(&self.processor);
         let name = feature.strip_suffix(['+', '-']).unwrap_or(feature);

@@ -4,8 +4,10 @@ use crate::finding::{Rule, declare_rule};
 
 pub(super) static RULES: &[&Rule] = &[
     &CANNOT_LAUNCH,
+    &DEVICE_FAULT,
     &INEXACT_RESULT,
     &MISSING_WAIT,
+    &REFUSED_BY_DRIVER,
     &RUNAWAY_KERNEL,
     &STRAY_ACCESS,
     &WRONG_RESULT,
@@ -95,4 +97,31 @@ declare_rule! {
     /// ## How to fix
     /// Run `tl-lint` on the folder without `run`, which checks every file and says more.
     CANNOT_LAUNCH = "run/cannot-launch", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// In `tl-lint run` on a GPU, reports a code object that the HIP runtime does not load, a
+    /// kernel that it cannot find there, and a launch that it turns down.
+    ///
+    /// ## Why it matters
+    /// The library makes the same calls, so whatever selects such a kernel fails.
+    ///
+    /// ## How to fix
+    /// Run `tl-lint` on the folder without `run`, which names the usual causes. If it finds none,
+    /// check that the runtime is not older than the code object's version.
+    REFUSED_BY_DRIVER = "run/refused-by-driver", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// In `tl-lint run` on a GPU, reports a kernel for which the driver gives an error, or ends the
+    /// process, while it runs. The usual cause is an access to memory that is not mapped.
+    ///
+    /// ## Why it matters
+    /// The same fault ends the program of whoever is handed this solution.
+    ///
+    /// ## How to fix
+    /// Repeat it with `--backend cpu`: the interpreter names the instruction and the address.
+    DEVICE_FAULT = "run/device-fault", Error
 }

@@ -4,6 +4,8 @@
 mod architectures;
 mod cli;
 mod configs;
+#[cfg(target_os = "linux")]
+mod gpu;
 mod headers;
 mod install;
 mod ninja;

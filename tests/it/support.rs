@@ -41,6 +41,9 @@ impl Project {
     pub(crate) fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tl-lint"));
         command.current_dir(self.folder.path());
+        // No test may depend on the GPUs of the machine that it runs on.
+        command.env("TL_LINT_HIP_LIBRARY", "no-such-libamdhip64.so");
+        command.env("TL_LINT_CUDA_LIBRARY", "no-such-libcuda.so");
         command
     }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::Request;
 use crate::check::Context;
 use crate::check::context::Job;
+use crate::exec::hardware::Runner;
 use crate::exec::problem::SplitMix;
 use crate::exec::trial::Flaw;
 use crate::finding::Report;
@@ -24,6 +25,8 @@ pub(crate) enum Choice {
 /// Solutions of one catalog, for one processor.
 pub(super) struct Batch<'l> {
     pub(super) processor: &'l str,
+    /// The GPU for that processor, if the run has one.
+    pub(super) runner: Option<&'l Runner>,
     pub(super) catalog: &'l LibraryFile,
     /// The code object of the assembly kernels, if it is there.
     pub(super) code: Option<&'l LibraryFile>,
@@ -64,9 +67,10 @@ impl Job for &Batch<'_> {
 pub(super) fn choose<'l>(
     context: &Context<'_>,
     resolution: &'l Resolution<'l>,
-    request: &Request,
+    request: &'l Request,
     report: &mut Report,
 ) -> Vec<Batch<'l>> {
+    let runner = super::runner_for(resolution, request);
     report_lost_catalogs(resolution, report);
     let mut batches = Vec::new();
     for reached in resolution
@@ -102,13 +106,17 @@ pub(super) fn choose<'l>(
                 && need.solutions.iter().any(|solution| !solution.is_source)
         };
         let need = resolution.needs.iter().find(holds_assembly);
-        let variants = need.map_or(&[][..], |need| &need.found);
+        let mut variants = need.map_or_else(Vec::new, |need| need.found.clone());
+        if let Some(own) = runner.and_then(|runner| runner.target.xnack) {
+            variants.sort_by_key(|variant| variant.xnack() == Some(!own));
+        }
         for other in variants.iter().skip(1) {
             let why = "only one xnack variant is run; name the other with --gpu-targets";
             report.skip("run/", &other.path, "a code object's kernels", why);
         }
         batches.push(Batch {
             processor: &resolution.gpu.processor,
+            runner,
             catalog: reached.file,
             code: variants.first().copied(),
             code_name: need.map_or("", |need| &need.name),

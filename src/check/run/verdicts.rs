@@ -12,21 +12,28 @@ pub(super) fn record(
     batch: &Batch<'_>,
     outcomes: Vec<Outcome>,
     request: &Request,
+    on_gpu: bool,
     report: &mut Report,
 ) -> Vec<Run> {
+    let backend = if on_gpu { "hip" } else { "cpu" };
+    if batch.runner.is_some() && !on_gpu {
+        let processor = batch.processor;
+        report.note(format!(
+            "{processor} code for other features than the GPU's ran on the interpreter"
+        ));
+    }
     report.files_checked += 1;
     report.counts.catalogs += 1;
     report.counts.solutions += outcomes.len() as u64;
-    report.counts.code_objects +=
-        u64::from(outcomes.iter().any(|outcome| outcome.instructions > 0));
+    report.counts.code_objects += u64::from(outcomes.iter().any(|outcome| outcome.launched));
     let mut kernels = Vec::new();
     let mut runs = Vec::new();
     for (solution, outcome) in batch.solutions.iter().zip(outcomes) {
         let verdict = match &outcome.failure {
             None => Verdict::Exact,
-            Some(failure) => record_failure(batch, solution, failure, request, report),
+            Some(failure) => record_failure(batch, solution, failure, request, on_gpu, report),
         };
-        if outcome.instructions > 0 {
+        if outcome.launched {
             kernels.push(&solution.kernel);
         }
         for &gap in &outcome.unexercised {
@@ -47,6 +54,7 @@ pub(super) fn record(
             solution: solution.index,
             target: batch.processor.to_owned(),
             kernel: solution.kernel.to_string(),
+            backend,
             verdict,
             reason: outcome.failure.map(|failure| failure.reason),
             instructions: outcome.instructions,
@@ -63,6 +71,7 @@ fn record_failure(
     solution: &Solution,
     failure: &Failure,
     request: &Request,
+    on_gpu: bool,
     report: &mut Report,
 ) -> Verdict {
     let (processor, path) = (batch.processor, &batch.catalog.path);
@@ -81,6 +90,8 @@ fn record_failure(
         Flaw::MissingWait => (Verdict::Fault, &rules::MISSING_WAIT),
         Flaw::StrayAccess => (Verdict::Fault, &rules::STRAY_ACCESS),
         Flaw::Runaway => (Verdict::Fault, &rules::RUNAWAY_KERNEL),
+        Flaw::DeviceFault => (Verdict::Fault, &rules::DEVICE_FAULT),
+        Flaw::Refused => (Verdict::Fault, &rules::REFUSED_BY_DRIVER),
         Flaw::CannotLaunch => (Verdict::Fault, &rules::CANNOT_LAUNCH),
     };
     let message = format!(
@@ -91,8 +102,9 @@ fn record_failure(
         .subject(&*solution.kernel)
         .cause(processor)
         .help(format!(
-            "repeat it with: {}",
-            command(request, processor, solution.index)
+            "repeat it with: {} --backend {}",
+            command(request, processor, solution.index),
+            if on_gpu { "hip" } else { "cpu" }
         ));
     if let Some(code) = batch.code {
         occurrence =

@@ -40,11 +40,16 @@ impl Child {
             let mut stdout = BufReader::new(stdout);
             while protocol::read(&mut stdout).is_ok_and(|reply| sender.send(reply).is_ok()) {}
         })?;
+        let shows_output = std::env::var_os("TL_LINT_DRIVER_OUTPUT").is_some_and(|v| !v.is_empty());
         let mut process = Command::new(std::env::current_exe()?)
             .arg(WORKER_COMMAND)
             .stdin(Stdio::piped())
             .stdout(stdout_writer)
-            .stderr(stderr.try_clone()?)
+            .stderr(if shows_output {
+                Stdio::inherit()
+            } else {
+                stderr.try_clone()?.into()
+            })
             .spawn()?;
         let requests = process.stdin.take().map(BufWriter::new);
         Ok(Self {

@@ -52,10 +52,7 @@ impl Driver {
         if status == 0 {
             return Ok(());
         }
-        Err(Error::Call {
-            call: call.into(),
-            status: describe(self.setup.status_name(status), status),
-        })
+        Err(failed(call, status, self.setup.status_name(status)))
     }
 
     fn count_devices(&self) -> Result<i32, Error> {
@@ -296,9 +293,13 @@ fn text_before_nul(bytes: &[u8]) -> String {
     String::from_utf8_lossy(&bytes[..end]).trim().into()
 }
 
-fn describe(name: Option<&CStr>, status: Status) -> String {
-    match name {
-        Some(name) => format!("{} ({status})", name.to_string_lossy()),
-        None => format!("status {status}"),
+fn failed(call: &str, status: Status, name: Option<&CStr>) -> Error {
+    let name = name.map_or("an unknown status".into(), |name| {
+        name.to_string_lossy().into()
+    });
+    Error::Call {
+        call: call.into(),
+        name,
+        status,
     }
 }

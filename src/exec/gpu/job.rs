@@ -112,18 +112,20 @@ impl Job {
         module: &Module,
         addresses: &[u64],
     ) -> Result<Duration, Error> {
-        let as_fault = |error: Error| Error::Launch(error.to_string());
         let mut times = Vec::new();
         for _ in 0..self.rounds {
             let start = Instant::now();
             for launch in &self.launches {
                 let arguments = resolve(&launch.arguments, addresses)?;
-                let function = module.function(&launch.kernel)?;
-                function
-                    .launch(launch.grid, launch.workgroup_size, arguments)
-                    .map_err(as_fault)?;
+                (module.function(&launch.kernel))
+                    .and_then(|function| {
+                        function.launch(launch.grid, launch.workgroup_size, arguments)
+                    })
+                    .map_err(|error| error.blame(Error::Refused))?;
             }
-            context.synchronize().map_err(as_fault)?;
+            context
+                .synchronize()
+                .map_err(|error| error.blame(Error::Faulted))?;
             times.push(start.elapsed());
         }
         times.sort();

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::job::{Allocation, Job};
-use super::{Error, Gpu, PATIENCE};
+use super::{Code, Error, Gpu, PATIENCE};
 use crate::exec::problem::{Accumulator, Operand, Operands, Problem};
 use launches::Tiling;
 
@@ -16,12 +16,7 @@ const SOURCE: &str = include_str!("reference/kernels.hip");
 /// type of accumulator.
 pub(crate) struct Reference {
     gpu: Gpu,
-    modules: [OnceLock<Result<Compiled, Error>>; 3],
-}
-
-struct Compiled {
-    id: u64,
-    image: Vec<u8>,
+    modules: [OnceLock<Result<Code<'static>, Error>>; 3],
 }
 
 impl Reference {
@@ -34,6 +29,11 @@ impl Reference {
 
     pub(crate) fn gpu(&self) -> &Gpu {
         &self.gpu
+    }
+
+    /// Compiles the kernels for one type of accumulator now, to learn whether that can be done.
+    pub(crate) fn prepare(&self, accumulator: Accumulator) -> Result<(), Error> {
+        self.compiled(accumulator).map(drop)
     }
 
     /// The same as [`crate::exec::reference::gemm`].
@@ -90,23 +90,20 @@ impl Reference {
             rounds,
         };
 
-        let Compiled { id, image } = self.compiled(problem.accumulator())?;
-        let (time, buffers) = self.gpu.run((*id, image), job, &contents, PATIENCE)?;
+        let code = self.compiled(problem.accumulator())?;
+        let (time, buffers) = self.gpu.run(code, job, &contents, PATIENCE)?;
         for (operand, bytes) in Operand::ALL.into_iter().zip(buffers) {
             outputs[operand] = bytes;
         }
         Ok((time, outputs))
     }
 
-    fn compiled(&self, accumulator: Accumulator) -> Result<&Compiled, Error> {
+    fn compiled(&self, accumulator: Accumulator) -> Result<&Code<'static>, Error> {
         let compiled = self.modules[accumulator as usize].get_or_init(|| {
             let image = self
                 .gpu
                 .compile(SOURCE, launches::definitions(accumulator))?;
-            Ok(Compiled {
-                id: self.gpu.new_module_id(),
-                image,
-            })
+            Ok(self.gpu.code(image.into()))
         });
         compiled.as_ref().map_err(Clone::clone)
     }

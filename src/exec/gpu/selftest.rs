@@ -5,6 +5,7 @@ mod cases;
 use std::time::{Duration, Instant};
 
 use super::{Error, Gpu, PATIENCE, Reference};
+use crate::exec::compare::{Difference, Mismatch, compare};
 use crate::exec::element::Element;
 use crate::exec::plan::{Buffer, Data, Plan, Pointer};
 use crate::exec::problem::{Activation, Operand, Operands, Problem, Size};
@@ -38,7 +39,7 @@ pub(crate) fn checks(reference: &Reference) -> Result<Vec<Check>, Error> {
             let expected = reference::gemm(problem, inputs);
             let found = match reference.gemm(problem, inputs) {
                 Ok(actual) => difference(problem, &expected, &actual),
-                Err(error) if error.is_fault() => Some(error.to_string()),
+                Err(error) if error.is_the_codes_fault() => Some(error.to_string()),
                 Err(error) => return Err(error),
             };
             failure = found.map(|what| format!("at size {}, {what}", problem.size));
@@ -70,30 +71,30 @@ pub(crate) fn speed(reference: &Reference, size: Size) -> Result<Speed, Error> {
 }
 
 fn difference(problem: &Problem, expected: &Operands, actual: &Operands) -> Option<String> {
-    let outputs = problem.layouts().filter(|(operand, _)| operand.is_output());
-    outputs
-        .filter(|&(operand, _)| expected[operand] != actual[operand])
-        .find_map(|(operand, layout)| {
-            // No two math libraries agree on the last bit of an exponential.
-            let is_inexact = matches!(problem.activation, Activation::Gelu | Activation::Silu);
-            let allowed = u64::from(is_inexact && operand == Operand::D);
-            let mut patched = actual[operand].clone();
-            for at in layout.positions() {
-                let bytes = layout.offset(at)..layout.offset(at) + layout.element.size();
-                let [cpu, gpu] =
-                    [expected, actual].map(|o| layout.element.decode(&o[operand][bytes.clone()]));
-                if layout.element.steps(cpu, gpu) > allowed {
-                    let place = format!(
-                        "{operand:?}({}, {}) of batch {}",
-                        at.row, at.column, at.batch
-                    );
-                    return Some(format!("{place} is {gpu} on the GPU and {cpu} on the CPU"));
-                }
-                patched[bytes.clone()].copy_from_slice(&expected[operand][bytes]);
+    // No two math libraries agree on the last bit of an exponential.
+    let is_inexact = matches!(problem.activation, Activation::Gelu | Activation::Silu);
+    let mut outputs = problem.layouts().filter(|(operand, _)| operand.is_output());
+    outputs.find_map(|(operand, layout)| {
+        match compare(layout, &actual[operand], &expected[operand])? {
+            Difference::Padding(_) => Some(format!("the padding of {operand:?} was written")),
+            Difference::Elements(it) if it.is_close && is_inexact && operand == Operand::D => None,
+            Difference::Elements(Mismatch {
+                position: at,
+                found,
+                expected,
+                ..
+            }) => {
+                let place = format!(
+                    "{operand:?}({}, {}) of batch {}",
+                    at.row, at.column, at.batch
+                );
+                let found = found.map_or("not written".into(), |value| value.to_string());
+                Some(format!(
+                    "{place} is {found} on the GPU, but {expected} on the CPU"
+                ))
             }
-            (patched != expected[operand])
-                .then(|| format!("the padding of {operand:?} was written"))
-        })
+        }
+    })
 }
 
 const PROBE: &str = r#"

@@ -64,11 +64,18 @@ fn answer(
         }
         (Request::LookUp { module, kernels }, Some(open)) => {
             let module = open.modules.get(&module).ok_or_else(out_of_order)?;
-            let missing = kernels.into_iter().filter_map(|name| {
-                let error = module.function(&name).err()?;
-                Some((name, error))
-            });
-            Reply::Missing(missing.collect())
+            let mut missing = Vec::new();
+            for name in kernels {
+                match module
+                    .function(&name)
+                    .map_err(|error| error.blame(Error::Refused))
+                {
+                    Ok(_) => {}
+                    Err(error @ Error::Refused(_)) => missing.push((name, error)),
+                    Err(error) => return Err(error),
+                }
+            }
+            Reply::Missing(missing)
         }
         (Request::Run { module, job }, Some(open)) => {
             let module = open.modules.get(&module).ok_or_else(out_of_order)?;

@@ -16,6 +16,7 @@ use crate::model::code_object::{self, CodeObject, ObjectFile};
 use crate::model::layout::file_name;
 use crate::model::library::name::{self, Role};
 use crate::model::library::{Contents, LibraryFile};
+use crate::model::target::TargetId;
 
 impl Workspace {
     pub(crate) fn read_contents(&self, file: &LibraryFile, hashes: Hashes) -> Contents {
@@ -107,9 +108,9 @@ impl Workspace {
     pub(crate) fn load_image(
         &self,
         path: &Path,
-        processor: &str,
+        target: &TargetId,
     ) -> Result<Option<(Vec<u8>, CodeObject)>, ReadError> {
-        self.with_bytes(path, |source| code_object::load_image(source, processor))
+        self.with_bytes(path, |source| code_object::load_image(source, target))
     }
 
     pub(super) fn with_bytes<T>(

@@ -218,19 +218,26 @@ pub(crate) fn runs_on(code: &str, device: &str) -> Option<bool> {
     (!is_stepping_of_it && !may_be_its_family).then_some(false)
 }
 
-/// The bytes of the first ELF image for `processor`, with what they declare.
+/// The bytes of the first ELF image for `target`, or else for its processor with other features,
+/// and what they declare.
 pub(crate) fn load_image(
     source: Source<'_>,
-    processor: &str,
+    target: &TargetId,
 ) -> Result<Option<(Vec<u8>, CodeObject)>, ReadError> {
-    let mut found = None;
+    let suits = |object: &CodeObject| {
+        object
+            .target()
+            .is_none_or(|own| own.shares_features(target))
+    };
+    let mut found: Option<(Vec<u8>, CodeObject)> = None;
     visit_device_code(source, Hashes::Skip, &mut |unit, label, image| {
         let mut file = ObjectFile::empty();
         file.add(unit, label, image)?;
-        if let Some(parsed) = file
-            .images
-            .pop()
-            .filter(|parsed| found.is_none() && parsed.may_run_on(processor))
+        if let Some(parsed) = file.images.pop()
+            && parsed.may_run_on(&target.processor)
+            && found
+                .as_ref()
+                .is_none_or(|(_, first)| !suits(first) && suits(&parsed.object))
         {
             found = Some((image.read_all()?.into_owned(), parsed.object));
         }

@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString, c_char};
 use std::ptr;
 
 use super::calls::{CompilerCalls, Handle, Status};
-use super::{Error, Vendor, c_string, call, describe, text_before_nul};
+use super::{Error, Vendor, c_string, call, failed, text_before_nul};
 
 pub(in crate::exec::gpu) struct Compiler {
     vendor: Vendor,
@@ -106,9 +106,6 @@ impl Compiler {
             let name = (self.calls.status_name.function)(status);
             (!name.is_null()).then(|| CStr::from_ptr(name))
         };
-        Err(Error::Call {
-            call: call.into(),
-            status: describe(name, status),
-        })
+        Err(failed(call, status, name))
     }
 }

@@ -10,6 +10,7 @@ use std::process::Command;
 use super::calls::{CompilerCalls, CudaCalls, DriverCalls, HipCalls};
 use super::vendor::{CUDA_CAPABILITY, HIP_PROPERTIES, HIP_PROPERTIES_BYTES};
 use super::{ARGUMENTS_POINTER, ARGUMENTS_SIZE, NO_DEVICE, Vendor};
+use crate::exec::gpu::error::OUT_OF_MEMORY;
 
 pub(super) trait Shape: Sized {
     const IS_SCALAR: bool = true;
@@ -123,6 +124,7 @@ fn declarations_agree_with_hip() {
         ("HIP_LAUNCH_PARAM_BUFFER_POINTER", ARGUMENTS_POINTER),
         ("HIP_LAUNCH_PARAM_BUFFER_SIZE", ARGUMENTS_SIZE),
         ("HIP_LAUNCH_PARAM_END", Vendor::Hip.arguments_end()),
+        ("hipErrorOutOfMemory", OUT_OF_MEMORY as usize),
         ("hipErrorNoDevice", NO_DEVICE as usize),
         ("SHAPE(hipGetDeviceProperties) == \"4 8 4\"", 1),
         (&offset, 1),
@@ -138,6 +140,7 @@ fn declarations_agree_with_cuda() {
         ("CU_LAUNCH_PARAM_BUFFER_POINTER", ARGUMENTS_POINTER),
         ("CU_LAUNCH_PARAM_BUFFER_SIZE", ARGUMENTS_SIZE),
         ("CU_LAUNCH_PARAM_END", Vendor::Cuda.arguments_end()),
+        ("CUDA_ERROR_OUT_OF_MEMORY", OUT_OF_MEMORY as usize),
         ("CUDA_ERROR_NO_DEVICE", NO_DEVICE as usize),
         (
             "CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR",

@@ -222,3 +222,42 @@ impl Arguments {
         .integers([layout.element as usize])
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exec::element::Element;
+    use crate::exec::problem::Size;
+
+    fn problem(m: usize, n: usize, k: usize, batch: usize) -> Problem {
+        Problem::plain(
+            Size { m, n, k, batch },
+            [Element::F32; 4],
+            Element::F32,
+            Default::default(),
+        )
+    }
+
+    #[test]
+    fn many_batches_share_the_scratch_space_in_groups() {
+        let problem = problem(2, 3, 5, 5000);
+        let tiling = Tiling::of(&problem).unwrap();
+        assert!(tiling.scratch_sizes().iter().sum::<usize>() <= SCRATCH_BYTES);
+
+        let launches = tiling.launches();
+        let [_, _, _, first, _, _, _, second] = &launches[..] else {
+            panic!("{launches:?}")
+        };
+        assert_eq!(first.grid[0] + second.grid[0], 5000);
+        let rest_of_d = Pointer {
+            buffer: Operand::D as BufferId,
+            offset: u64::from(first.grid[0]) * 24,
+        };
+        assert_eq!(second.arguments.pointers[0].1, rest_of_d);
+    }
+
+    #[test]
+    fn a_grid_that_hip_cannot_count_is_refused() {
+        assert!(Tiling::of(&problem(1 << 20, 1 << 20, 1, 1)).is_err());
+    }
+}

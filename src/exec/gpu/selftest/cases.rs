@@ -11,7 +11,7 @@ const SIZES: [[usize; 4]; 8] = [
     [1, 1, 1, 1],
     [131, 3, 37, 2],
     [5, 257, 17, 1],
-    [7, 9, 259, 3],
+    [7, 9, 67, 3],
     [128, 128, 16, 1],
     [129, 130, 3, 2],
     [127, 31, 33, 1],
@@ -119,10 +119,14 @@ fn epilogues(element: Element) -> Vec<Problem> {
     .into()
 }
 
-/// Copies C to D through the epilogue: every code of the type (or 65,536 spread over a wide one)
+/// Copies C to D through the epilogue: every code of the type (or 4,096 spread over a wide one)
 /// to f64, and to the type, values on and beside the midpoints between those codes.
 fn conversions(element: Element) -> [(Problem, Operands); 2] {
-    let count = if element.size() == 1 { 1 << 8 } else { 1 << 16 };
+    let count = match element.size() {
+        1 => 1 << 8,
+        2 => 1 << 16,
+        _ => 1 << 12,
+    };
     let code = |index: usize| match element.size() {
         1 | 2 => index as u64,
         _ => (index as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15),

@@ -1,0 +1,77 @@
+//! The interpreter, as the stand-in for HIP needs it.
+
+use crate::exec::amdgpu::{Cause, Dispatch, Image, Isa, Machine, Memory, Simd};
+use crate::formats::source::Source;
+use crate::model::code_object::{CodeObject, runs_on};
+use crate::model::target::TargetId;
+
+/// More than a wave runs on any test problem.
+const WAVE_BUDGET: u64 = 10_000_000;
+
+/// A code object for an AMD GPU.
+pub struct Interpreted {
+    bytes: Vec<u8>,
+    object: CodeObject,
+    target: TargetId,
+}
+
+pub enum Stop {
+    Runaway,
+    Fault(String),
+}
+
+impl Interpreted {
+    pub fn new(bytes: &[u8]) -> Option<Self> {
+        let object = CodeObject::parse(Source::memory(bytes)).ok()?;
+        Some(Self {
+            bytes: bytes.to_vec(),
+            target: object.target()?,
+            object,
+        })
+    }
+
+    pub fn runs_on(&self, device: &str) -> bool {
+        device.parse().is_ok_and(|device: TargetId| {
+            runs_on(&self.target.processor, &device.processor) == Some(true)
+                && self.target.shares_features(&device)
+        })
+    }
+
+    pub fn has_kernel(&self, name: &str) -> bool {
+        let kernel = self.object.kernel(name);
+        kernel.is_some_and(|kernel| kernel.descriptor.is_some() && kernel.metadata.is_some())
+    }
+
+    /// `allocations` are the device's memory, by address.
+    pub fn launch(
+        &self,
+        kernel: &str,
+        grid: [u32; 3],
+        workgroup_size: u32,
+        arguments: &[u8],
+        allocations: Vec<(u64, &mut [u8])>,
+    ) -> Result<(), Stop> {
+        let fault = |why: &dyn std::fmt::Display| Stop::Fault(why.to_string());
+        let isa = Isa::of(&self.target.processor).ok_or_else(|| fault(&"an unknown target"))?;
+        let image = Image::new(&self.bytes, &self.object);
+        let mut program = image.program(kernel, isa).map_err(|cause| fault(&cause))?;
+        let mut memory = Memory::default();
+        for (address, bytes) in &allocations {
+            memory.map("an allocation", *address, bytes.to_vec(), true);
+        }
+        let dispatch = Dispatch {
+            grid,
+            workgroup_size,
+            arguments,
+            wave_budget: WAVE_BUDGET,
+        };
+        let launched = Machine::new(Simd::detect()).launch(&mut program, &dispatch, &mut memory);
+        for (address, bytes) in allocations {
+            bytes.copy_from_slice(&memory.unmap(address).unwrap_or_default());
+        }
+        launched.map_err(|stop| match stop.cause {
+            Cause::Runaway(_) => Stop::Runaway,
+            _ => fault(&stop),
+        })
+    }
+}

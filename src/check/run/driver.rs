@@ -1,0 +1,135 @@
+//! Gives each target to a GPU or to the interpreter, and asks the driver about its code objects.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::{Choice, Request};
+use crate::check::Context;
+use crate::check::context::Job;
+use crate::exec::hardware::Runner;
+use crate::finding::{Report, list};
+use crate::model::library::{LibraryFile, Resolution};
+use crate::rules::run::REFUSED_BY_DRIVER;
+
+/// The GPU that a part of a library is for, if this run has one.
+pub(crate) fn runner_for<'h>(
+    resolution: &Resolution<'_>,
+    request: &'h Request,
+) -> Option<&'h Runner> {
+    request.hardware.runners().iter().find(|runner| {
+        runner.runs(resolution.processor()) && resolution.gpu.takes(runner.target.xnack)
+    })
+}
+
+/// Says where each target runs, and has every GPU load all the code that is meant for it.
+pub(super) fn check(
+    context: &Context<'_>,
+    resolutions: &[Resolution<'_>],
+    request: &Request,
+    report: &mut Report,
+) {
+    let mut interpreted = BTreeSet::new();
+    for resolution in resolutions {
+        let processor = &resolution.gpu.processor;
+        let Some(runner) = runner_for(resolution, request) else {
+            interpreted.insert(processor);
+            continue;
+        };
+        report.note(format!("{processor} ran on {}", runner.gpu.device()));
+        // Whoever names solutions is repeating a finding, and wants it quickly.
+        if !matches!(request.choice, Choice::Indices(_)) {
+            load_all(context, resolution, runner, report);
+        }
+    }
+    if !interpreted.is_empty() {
+        report.note(format!(
+            "{} ran on the interpreter",
+            list(interpreted, usize::MAX)
+        ));
+    }
+}
+
+struct Code<'l>(&'l LibraryFile);
+
+impl Job for Code<'_> {
+    fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    fn weight(&self) -> u64 {
+        self.0.size
+    }
+}
+
+fn load_all(
+    context: &Context<'_>,
+    resolution: &Resolution<'_>,
+    runner: &Runner,
+    report: &mut Report,
+) {
+    let mut seen = BTreeSet::new();
+    let files: Vec<_> = (resolution.files().chain(resolution.preloaded()))
+        .filter(|file| file.role.is_code() && context.owns(&file.path) && seen.insert(&file.path))
+        .map(Code)
+        .collect();
+    let loaded = context.each("Loading", &files, report, |Code(file), report| {
+        load(context, file, runner, report)
+    });
+    let kernels: Vec<usize> = loaded.into_iter().flatten().flatten().collect();
+    report.note(format!(
+        "the driver loaded {} of {} code objects for {}, and found {} kernels in them",
+        kernels.len(),
+        files.len(),
+        resolution.gpu.processor,
+        kernels.iter().sum::<usize>(),
+    ));
+}
+
+/// The number of kernels that the driver finds, if it loads the file.
+fn load(
+    context: &Context<'_>,
+    file: &LibraryFile,
+    runner: &Runner,
+    report: &mut Report,
+) -> Option<usize> {
+    let mut skip = |why: String| {
+        report.skip(
+            "run/",
+            &file.path,
+            "whether the driver loads a code object",
+            why,
+        );
+        None
+    };
+    let target = &runner.target;
+    let (bytes, object) = match context.workspace.load_image(&file.path, target) {
+        Ok(Some((bytes, object))) if runner.suits(&object) => (bytes, object),
+        Ok(_) => return skip(format!("it has no code for {target}")),
+        Err(error) => return skip(format!("it {error}")),
+    };
+    let names: Vec<String> = object
+        .kernels()
+        .iter()
+        .map(|kernel| kernel.name.to_string())
+        .collect();
+    let refusal = |message: String| {
+        (REFUSED_BY_DRIVER.in_file(&file.path, message))
+            .help("run again with AMD_LOG_LEVEL=3 and TL_LINT_DRIVER_OUTPUT=1 to see the driver's reasons")
+    };
+    match runner.gpu.module(&bytes).missing_kernels(names) {
+        Ok(missing) => {
+            for (kernel, error) in &missing {
+                let message = format!("the driver cannot find {kernel} on {target}: {error}");
+                report.add(refusal(message).subject(kernel).cause("kernel"));
+            }
+            Some(object.kernels().len() - missing.len())
+        }
+        Err(error) if error.is_the_codes_fault() => {
+            report.add(refusal(format!(
+                "the driver does not load it on {target}: {error}"
+            )));
+            None
+        }
+        Err(error) => skip(error.to_string()),
+    }
+}
