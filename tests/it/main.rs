@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod architectures;
+mod built;
 mod cli;
 mod configs;
 #[cfg(target_os = "linux")]

@@ -3,7 +3,9 @@
 pub(crate) mod archive;
 pub(crate) mod checkout;
 pub(crate) mod config;
+pub(crate) mod device;
 pub(crate) mod host;
+pub(crate) mod library;
 
 use std::fs;
 use std::path::{Path, PathBuf};

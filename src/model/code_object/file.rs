@@ -259,8 +259,17 @@ fn visit_device_code(
     let begins = |magic: &[u8]| head.starts_with(magic) || magic.starts_with(&head);
     if head.is_empty() {
         Err(ReadError::Empty)
+    } else if [elf::MAGIC, bundle::COMPRESSED_MAGIC]
+        .into_iter()
+        .any(begins)
+        && head.len() < 20
+    {
+        Err(ReadError::CutShort {
+            what: "the header",
+            end: 20,
+            length: source.len(),
+        })
     } else if begins(elf::MAGIC) {
-        source.slice(0, 64, "the ELF header")?;
         visit("", None, source).map(|()| Container::Elf)
     } else if begins(bundle::MAGIC) || begins(bundle::COMPRESSED_MAGIC) {
         let mut visit = |id: &str, image: Source<'_>| {

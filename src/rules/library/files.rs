@@ -1,7 +1,10 @@
 //! Files that the runtime asks for, and does not find or finds twice.
 
+use rustc_hash::FxHashSet;
+
+use super::kernels::MISSING_KERNEL;
 use super::{Demand, Subject};
-use crate::finding::{Report, Severity, declare_rule, list};
+use crate::finding::{Report, Severity, declare_rule, list, plural};
 use crate::model::layout::file_name;
 use crate::model::library::name::Role;
 use crate::model::library::{Purpose, Resolution};
@@ -196,12 +199,43 @@ fn check_whole_parts(subject: &Subject<'_>, report: &mut Report) {
         .filter(|row| !named.contains(row))
         .collect();
     if !subject.is_requested && !named.is_empty() && !absent.is_empty() {
-        let what = format!("{}, which the master has rows for", list(absent, 12));
+        let what = format!("{}, which the master has rows for", list(&absent, 12));
         report.skip(
             MISSING_FILE.id,
             root,
             what,
             "no file is named for them; pass --gpu-targets to say which GPUs count",
+        );
+    }
+    if !subject.is_requested && absent.is_empty() {
+        skip_unplaced_solutions(subject, report);
+    }
+}
+
+/// Solutions of a master for all GPUs that no table, predicate or name gives to any of them.
+fn skip_unplaced_solutions(subject: &Subject<'_>, report: &mut Report) {
+    let masters: Vec<_> = (subject
+        .resolutions
+        .iter()
+        .filter_map(|resolution| resolution.catalogs.first()))
+    .filter(|master| master.file.target.is_none())
+    .collect();
+    let placed: FxHashSet<_> = (masters.iter().flat_map(|master| &master.solutions))
+        .map(|solution| solution.index)
+        .collect();
+    let Some(master) = masters.first() else {
+        return;
+    };
+    let unplaced = (master.catalog.solutions.iter())
+        .filter(|solution| !placed.contains(&solution.index))
+        .count();
+    if unplaced > 0 {
+        let what = format!("the kernels of {}", plural(unplaced, "solution"));
+        report.skip(
+            MISSING_KERNEL.id,
+            &master.file.path,
+            what,
+            "nothing tells which GPU they are for",
         );
     }
 }

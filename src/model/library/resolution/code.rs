@@ -55,6 +55,11 @@ impl<'l> Resolution<'l> {
                 });
             }
         }
+        // Unmerged builds have a file for each kernel in place of the master's one.
+        let unmerged = self.preloaded().find(|file| file.name.starts_with("Cijk"));
+        if let Some(own) = needs.first_mut().filter(|own| own.found.is_empty()) {
+            own.found.extend(unmerged);
+        }
         helpers.serves = "whatever launches a helper or source kernel".into();
         self.needs.push(helpers);
         self.needs.extend(needs);
@@ -161,11 +166,12 @@ impl<'l> Resolution<'l> {
         let (taken, others): (Vec<_>, Vec<_>) = (variants
             .filter_map(|xnack| Some((xnack, self.folder.files.get(&spelt(xnack))?))))
         .partition(|&(xnack, _)| self.gpu.takes(xnack));
-        // Where only the opposite variant exists, the one to ask for is its twin.
-        let due = others
-            .first()
-            .and_then(|&(xnack, _)| Some(!xnack?))
-            .filter(|_| taken.is_empty());
+        // Compiled code is named for its setting; assembled code only if its twin shows so.
+        let is_named = extension == ".hsaco" || !others.is_empty();
+        let due = match self.gpu.xnack[..] {
+            [setting] if is_named && !self.gpu.takes_any_xnack => Some(setting),
+            _ => None,
+        };
         Need::new(
             purpose,
             spelt(due),

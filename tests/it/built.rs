@@ -1,0 +1,12 @@
+//! Built libraries: their folders, code objects, host libraries and manifests.
+
+mod commands;
+mod fixtures;
+mod hostile;
+mod hosts;
+mod layouts;
+mod manifests;
+mod objects;
+mod references;
+mod shipped;
+mod targets;
