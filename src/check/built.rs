@@ -13,8 +13,11 @@ use crate::finding::Report;
 use crate::formats::budget;
 use crate::formats::bundle::Hashes;
 use crate::formats::source::ReadError;
+use crate::input::inventory::Entry;
+use crate::input::kind::Kind;
 use crate::model::code_object::ObjectFile;
 use crate::model::library::{Contents, LibraryFile};
+use crate::rules;
 use crate::rules::file::unreadable;
 use crate::rules::library::{catalog, presence};
 use crate::rules::object::{self, Setting};
@@ -22,6 +25,17 @@ use crate::rules::object::{self, Setting};
 pub(super) fn check(context: &Context<'_>) -> Report {
     let mut report = Report::default();
     let mut libraries = Vec::new();
+    if !rules::all()
+        .iter()
+        .any(|rule| matches!(rule.family(), "library" | "object") && context.wants(rule))
+    {
+        // They still are something to check, so that the run does not end as an empty one.
+        report.files_checked = [Kind::Catalog, Kind::CodeObject]
+            .map(|kind| context.owned(kind).len() as u64)
+            .iter()
+            .sum();
+        return report;
+    }
     for path in context.workspace.find_libraries(context.inventory) {
         match context.workspace.list_library(&path) {
             Ok(library) => libraries.push(library),
@@ -30,11 +44,7 @@ pub(super) fn check(context: &Context<'_>) -> Report {
     }
     loose::check(context, &libraries, &mut report);
     let hosts = hosts::check(context, &libraries, &mut report);
-    let has_reported_absence = (report.occurrences.iter())
-        .any(|occurrence| occurrence.rule.id == presence::MISSING_LIBRARY.id);
-    let is_whole =
-        context.scope.change.is_none() && context.workspace.roots.packages.flaws.is_empty();
-    if context.settings.manifest && libraries.is_empty() && is_whole && !has_reported_absence {
+    if context.settings.manifest && libraries.is_empty() && is_library_due(context, &report) {
         let first = context.workspace.roots.list.first();
         report
             .occurrences
@@ -45,6 +55,20 @@ pub(super) fn check(context: &Context<'_>) -> Report {
     }
     budget::release_idle();
     report
+}
+
+/// Whether it is news that the paths hold no library. It is not if only single built files were
+/// named, or if a host library or a damaged package has been reported for it.
+fn is_library_due(context: &Context<'_>, report: &Report) -> bool {
+    let roots = &context.workspace.roots;
+    let is_built_file = |entry: &Entry| matches!(entry.kind, Kind::Catalog | Kind::CodeObject);
+    let are_single_files = roots.list.iter().all(|root| !root.is_folder)
+        && context.inventory.entries.iter().all(is_built_file);
+    !are_single_files
+        && context.scope.change.is_none()
+        && roots.packages.flaws.is_empty()
+        && (report.occurrences.iter())
+            .all(|occurrence| occurrence.rule.id != presence::MISSING_LIBRARY.id)
 }
 
 impl Job for &LibraryFile {

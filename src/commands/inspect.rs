@@ -3,6 +3,7 @@
 //! Each kind of input is described once, as JSON. The form for people is a rendering of that.
 
 mod built;
+mod logic;
 
 use std::path::{Path, PathBuf};
 
@@ -68,6 +69,7 @@ pub(crate) fn run(options: &InspectOptions, common: &Common) -> Result<Status, F
 fn describe_file(workspace: &Workspace, entry: &Entry, details: bool) -> Result<Value, Failure> {
     match entry.kind {
         Kind::Catalog | Kind::CodeObject => built::file(workspace, entry, details),
+        Kind::Logic => logic::file(workspace, entry, details),
         Kind::HostLibrary => built::host_library(workspace, entry, details),
         _ => Err(cannot_inspect(
             workspace,

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use crate::finding::{Report, Rule, declare_rule};
+use crate::finding::{Report, Rule, Severity, declare_rule};
 use crate::model::code_object::{CodeObject, Descriptor, Image, Limits, Metadata};
 
 declare_rule! {
     /// ## What it does
     /// Checks that each kernel has metadata and a 64-byte descriptor, that the descriptor points
-    /// at an aligned place in the code, and that the two agree on the wave size.
+    /// at an aligned place in the code. It warns if the two differ on the wave size.
     ///
     /// ## Why it matters
     /// The runtime finds a kernel through its metadata and starts it from its descriptor. With
@@ -36,7 +36,8 @@ declare_rule! {
 
 declare_rule! {
     /// ## What it does
-    /// Checks that a kernel's arguments lie within its `.kernarg_segment_size`, and do not overlap.
+    /// Checks that a kernel's arguments lie within its `.kernarg_segment_size`. It warns if two
+    /// overlap, which Tensile's own launches survive.
     ///
     /// ## Why it matters
     /// The runtime copies only that many bytes, so the kernel reads garbage for the rest.
@@ -48,6 +49,9 @@ declare_rule! {
 
 /// A kernel's first instruction must lie on such a boundary.
 const ENTRY_ALIGNMENT: u64 = 256;
+
+const OVERLAP: &str = "overlap";
+const STATED_WAVE_SIZE: &str = "stated wave size";
 
 /// A rule, the cause that its occurrences are grouped by, and what is wrong with the kernel.
 type Fault = (&'static Rule, &'static str, String);
@@ -92,10 +96,17 @@ pub(super) fn check(path: &Path, image: &Image, report: &mut Report) {
                 true => "make the kernel smaller, or take its solution out of this GPU's logic",
                 false => "correct the kernel's source, or build the file again",
             };
+            // Tensile launches with a ready-made block of arguments, and by the descriptor alone.
+            let is_survivable = [OVERLAP, STATED_WAVE_SIZE].contains(&cause);
             report.add(
                 rule.in_file(path, message)
                     .subject(&*kernel.name)
                     .cause(cause)
+                    .severity(if is_survivable {
+                        Severity::Warning
+                    } else {
+                        rule.severity
+                    })
                     .help(help),
             );
         }
@@ -120,7 +131,7 @@ fn check_launch(
     if stated != 0 && stated != launched {
         faults.push((
             &INCOMPLETE_KERNEL,
-            "wave size",
+            STATED_WAVE_SIZE,
             format!("has wave size {stated} in its metadata, and {launched} in its descriptor"),
         ));
     }
@@ -135,7 +146,7 @@ fn check_launch(
     if let Some(offset) = metadata.layout.overlap {
         faults.push((
             &ARGUMENT_LAYOUT,
-            "overlap",
+            OVERLAP,
             format!("has an argument at byte {offset} that overlaps another"),
         ));
     }

@@ -172,6 +172,14 @@ fn hashes_are_verified_under_manifest_and_otherwise_listed() {
         .lint(&["--manifest"])
         .fires("object/wrong-hash", &["Type_HH_gfx942.co"]);
     library.lint(&[]).clean().not_checked("object/wrong-hash");
+    let alone = lint(
+        "k.co",
+        library.take("TensileLibrary_Type_HH_gfx942.co"),
+        &["--manifest"],
+    );
+    alone
+        .quiet("library/missing-library")
+        .fires("object/wrong-hash", &["k.co"]);
 }
 
 #[test]
