@@ -6,7 +6,7 @@ use super::budget::{self, Buffer};
 use super::source::{ReadError, Source};
 
 /// The most that one payload may hold.
-const MAX_PAYLOAD: u64 = 8 << 30;
+pub(crate) const MAX_PAYLOAD: u64 = 8 << 30;
 /// A payload above this size must also keep to [`MAX_RATIO`].
 const MAX_UNQUESTIONED: u64 = 768 << 20;
 /// Shipped kernels shrink about 30 times; runs of one byte shrink 1,000 times or more.

@@ -8,12 +8,24 @@ use super::source::ReadError;
 /// The deepest nesting that is followed.
 pub(crate) const MAX_DEPTH: usize = 128;
 
+/// The most things of one kind that are kept of a document. Each takes more memory than it took
+/// bytes, and the largest shipped catalog has 57,000 solutions.
+const MAX_KEPT: usize = 2_000_000;
+
+/// The most bytes that [`deserialize`] takes.
+const MAX_SMALL_DOCUMENT: usize = 32 << 20;
+
 /// Reads a small document into a struct.
 pub(crate) fn deserialize<'a, T: serde::Deserialize<'a>>(
     bytes: &'a [u8],
 ) -> std::result::Result<T, ReadError> {
     // This finds a false length before anything is allocated for it.
-    Reader::new(bytes).skip()?;
+    if Reader::new(bytes).raw()?.len() > MAX_SMALL_DOCUMENT {
+        return Err(ReadError::OverLimit(format!(
+            "a table in it is past the limit of {} MiB",
+            MAX_SMALL_DOCUMENT >> 20
+        )));
+    }
     let mut deserializer = rmp_serde::Deserializer::from_read_ref(bytes);
     deserializer.set_max_depth(MAX_DEPTH);
     T::deserialize(&mut deserializer).map_err(|error| {
@@ -164,7 +176,17 @@ impl<'a> Reader<'a> {
         &mut self,
         mut item: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<Vec<T>> {
-        (0..self.array()?).map(|_| item(self)).collect()
+        let count = self.array()?;
+        self.may_keep(count)?;
+        (0..count).map(|_| item(self)).collect()
+    }
+
+    /// Fails if `count` things are too many to keep.
+    pub(crate) fn may_keep(&self, count: usize) -> Result<()> {
+        if count > MAX_KEPT {
+            return Err(self.invalid("more entries than the limit of 2 million"));
+        }
+        Ok(())
     }
 
     /// A string that is only compared, and so need not be checked for UTF-8.

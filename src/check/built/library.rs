@@ -32,6 +32,14 @@ pub(super) fn check(
     {
         return;
     }
+    if !context.workspace.left_out(&root).is_empty() {
+        return report.skip(
+            "library/",
+            &root,
+            "a library folder",
+            "this sparse checkout leaves out some of its files",
+        );
+    }
     let requested = context.build_targets(&root, library.product(), report);
     let hosts: Vec<_> = hosts
         .iter()

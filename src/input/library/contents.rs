@@ -124,6 +124,13 @@ impl Workspace {
 }
 
 fn leased_copy(source: Source<'_>) -> Result<Buffer, ReadError> {
+    if source.len() > compression::MAX_PAYLOAD {
+        let limit = compression::MAX_PAYLOAD >> 30;
+        return Err(ReadError::OverLimit(format!(
+            "its {} bytes are past the limit of {limit} GiB",
+            source.len()
+        )));
+    }
     let mut buffer = budget::lease(source.len())?;
     source.append_to(&mut buffer)?;
     Ok(buffer)

@@ -13,7 +13,9 @@ impl Mapping {
     pub(crate) fn parse(bytes: &[u8]) -> Result<Self, ReadError> {
         let mut reader = Reader::new(bytes);
         let mut shards = BTreeMap::new();
-        for _ in 0..reader.map()? {
+        let count = reader.map()?;
+        reader.may_keep(count)?;
+        for _ in 0..count {
             let invalid = reader.invalid("a key that is no solution index");
             let first = match reader.peek()? {
                 Kind::Integer => reader.integer()?,

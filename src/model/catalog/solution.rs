@@ -8,7 +8,7 @@ use super::tree::describe_problem;
 use crate::formats::msgpack::{Error, Kind, Reader};
 
 /// What it takes to find and load a solution's kernels. The rest is in its `raw` map.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Solution {
     pub(crate) index: i64,
     /// The symbol to launch: `kernelName` in TensileLite, `name` in classic Tensile.
@@ -119,6 +119,8 @@ fn level(reader: &mut Reader<'_>) -> Result<u8, Error> {
 /// Reads the solutions of one catalog, which share the parts that they repeat.
 #[derive(Default)]
 pub(super) struct SolutionReader<'a> {
+    /// Shares its parts with the solutions that lack them.
+    blank: Solution,
     hardware: Repeated<'a, Hardware>,
     problem: Repeated<'a, ProblemType>,
 }
@@ -131,7 +133,7 @@ impl<'a> SolutionReader<'a> {
         let (mut has_argument_support, mut has_task_predicate) = (false, false);
         let mut solution = Solution {
             global_split: 1,
-            ..Solution::default()
+            ..self.blank.clone()
         };
         for _ in 0..reader.map()? {
             match reader.key()? {

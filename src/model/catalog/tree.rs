@@ -59,6 +59,7 @@ impl Tree {
         let mut leaves = Leaves::default();
         self.node(reader, conditions, &mut leaves, depth)?;
         if !leaves.shards.is_empty() || !leaves.indices.is_empty() {
+            reader.may_keep(self.routes.len())?;
             let mut indices = Vec::from_iter(leaves.indices);
             indices.sort_unstable();
             self.routes.push(Route {
@@ -103,7 +104,10 @@ impl Tree {
                         self.branch(reader, &conditions, depth)?;
                     }
                 }
-                ("Placeholder", b"value") => leaves.shards.push(reader.string()?.into()),
+                ("Placeholder", b"value") => {
+                    reader.may_keep(leaves.shards.len())?;
+                    leaves.shards.push(reader.string()?.into());
+                }
                 ("Single", b"index") | ("DecisionTree", b"nullValue") => {
                     self.choice(reader, conditions, leaves, depth)?
                 }

@@ -83,6 +83,7 @@ impl<'a> Notes<'a> {
                 b"amdhsa.target" => drop(self.targets.insert(reader.string()?)),
                 b"amdhsa.kernels" => {
                     for _ in 0..reader.array()? {
+                        reader.may_keep(self.entries.len())?;
                         let entry = self.entry(&mut reader, offset)?;
                         self.entries.push(entry);
                     }

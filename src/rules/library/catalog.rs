@@ -36,20 +36,16 @@ declare_rule! {
 
 pub(crate) fn check(file: &LibraryFile, catalog: &Catalog, report: &mut Report) {
     let mut indices = FxHashSet::default();
-    for solution in catalog
-        .solutions
-        .iter()
-        .filter(|solution| !indices.insert(solution.index))
-    {
+    let mut repeats = (catalog.solutions.iter()).filter(|solution| !indices.insert(solution.index));
+    if let Some(first) = repeats.next() {
         let message = format!(
             "two solutions of `{}` have index {}, so one hides the other",
-            file.name, solution.index
+            file.name, first.index
         );
         report.add(
             (DUPLICATE_INDEX
                 .in_file(&file.path, message)
-                .subject(&*solution.kernel)
-                .cause(&file.name))
+                .times(1 + repeats.count()))
             .help("build the library again, in one run"),
         );
     }

@@ -121,6 +121,46 @@ fn inspect_shows_each_kind_of_file() {
 }
 
 #[test]
+fn inspect_shows_a_logic_file() {
+    let logic = "\
+- {MinimumRequiredVersion: 4.33.0}
+- aquavanjaram
+- {Architecture: gfx942, CUCount: 80}
+- [Device 74a0]
+- {OperationType: GEMM, DataType: 4, DestDataType: 4, TransposeA: true, TransposeB: false, Batched: true}
+- - {SolutionIndex: 0, SolutionNameMin: first}
+  - {SolutionIndex: 1, SolutionNameMin: second}
+- [2, 3, 0, 1]
+- - [[64, 64, 1, 64], [1, 0.0]]
+  - [[128, 64, 1, 64], [1, 0.0]]
+- null
+- null
+- DeviceEfficiency
+- Equality
+";
+    let shown = Project::new()
+        .write("logic.yaml", logic)
+        .lint(&["inspect", "--details", "logic.yaml"])
+        .json;
+    assert_eq!(
+        [&shown["architecture"], &shown["library_type"]],
+        ["gfx942", "Equality"]
+    );
+    assert_eq!(
+        [
+            &shown["cu_count"],
+            &shown["rows"],
+            &shown["solutions_in_no_table"]
+        ],
+        [80, 2, 1]
+    );
+    assert_eq!(
+        shown["solution_list"][1],
+        json!({"position": 1, "rows": 2, "name": "second"})
+    );
+}
+
+#[test]
 fn inspect_says_why_it_cannot() {
     let project = Project::new();
     project.write("k.co", "").write("notes.txt", "text");

@@ -86,7 +86,8 @@ fn false_counts_and_deep_nesting_are_damage() {
     bundle[24..32].fill(0xff);
     lint_capped("k.co", bundle).fires("object/damaged", &["entries"]);
     let huge_list = b"\x81\xa9solutions\xdd\xff\xff\xff\xff".to_vec();
-    lint_capped("TensileLibrary.dat", huge_list).fires("library/damaged-catalog", &["cut short"]);
+    lint_capped("TensileLibrary.dat", huge_list)
+        .fires("library/damaged-catalog", &["limit of 2 million"]);
     let nested = [
         &b"\x81\xa7library"[..],
         &b"\x82\xa4type\xa6Single\xa5index".repeat(100_000),
