@@ -10,7 +10,9 @@ pub(crate) mod fix;
 mod headers;
 mod inputs;
 mod install;
+mod kernels;
 mod locate;
+mod logic;
 mod manifests;
 pub(crate) mod progress;
 pub(crate) mod run;
@@ -30,6 +32,7 @@ pub(crate) fn everything(context: &Context<'_>) -> Report {
     let checks: &[fn(&Context<'_>) -> Report] = &[
         inputs::check,
         tables::check,
+        logic::check,
         configs::check,
         architectures::check,
         headers::check,

@@ -10,6 +10,7 @@ pub(crate) mod git;
 pub(crate) mod inventory;
 pub(crate) mod kind;
 pub(crate) mod library;
+mod logic_set;
 pub(crate) mod manifest;
 pub(crate) mod memo;
 pub(crate) mod packages;

@@ -6,7 +6,9 @@ pub(crate) mod config;
 pub(crate) mod file;
 pub(crate) mod header;
 pub(crate) mod install;
+pub(crate) mod kernel;
 pub(crate) mod library;
+pub(crate) mod logic;
 pub(crate) mod manifest;
 pub(crate) mod ninja;
 pub(crate) mod object;
@@ -26,7 +28,9 @@ pub(crate) fn all() -> Vec<&'static Rule> {
         file::RULES,
         header::RULES,
         install::RULES,
+        kernel::RULES,
         library::RULES,
+        logic::RULES,
         manifest::RULES,
         ninja::RULES,
         object::RULES,

@@ -32,7 +32,7 @@ const SEARCH_BYTES: u64 = 4 << 20;
 
 impl Workspace {
     /// `named` files are looked into whatever their extension.
-    pub(super) fn classify(&self, path: &Path, named: bool) -> io::Result<Kind> {
+    pub(crate) fn classify(&self, path: &Path, named: bool) -> io::Result<Kind> {
         let name = layout::file_name(path);
         if let Some(kind) = by_name(name) {
             return Ok(kind);

@@ -15,7 +15,7 @@ use crate::settings::Settings;
 
 /// Where a package may lie in a folder: the folder is the package, or it is the root of Tensile,
 /// of TensileLite or of hipBLASLt. The newer name comes first, as the older may be left as a shim.
-const PLACES: [&str; 5] = [
+pub(super) const PLACES: [&str; 5] = [
     "",
     "tensilelite",
     "Tensile",

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::architecture_lists::MarksByPackage;
-use super::custom_kernels::NestedKernels;
+use super::custom_kernels::{CustomKernels, NestedKernels};
 use super::git::index::Staged;
 use super::memo::Memo;
 use super::roots::Roots;
@@ -55,6 +55,7 @@ pub(crate) struct Workspace {
     pub(super) checkouts: Checkouts,
     pub(super) marks: MarksByPackage,
     pub(super) nested_kernels: NestedKernels,
+    pub(super) custom_kernels: CustomKernels,
 }
 
 impl Workspace {

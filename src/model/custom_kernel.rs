@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::tables::Value;
+use super::logic::ProblemType;
+use super::tables::{Tables, Value};
 use crate::formats::assembly::Assembly;
 use crate::formats::span::Span;
 use crate::formats::yaml::{self, Node, Tree, Typing};
@@ -74,6 +75,18 @@ impl CustomKernel {
 
     pub(crate) fn config(&self) -> Option<&Node> {
         self.root()?.get("custom.config")
+    }
+
+    /// What it says it computes, if it says.
+    pub(crate) fn problem_type(&self, tables: &Tables) -> Option<ProblemType> {
+        let entries = self.config()?.get("ProblemType")?.entries()?;
+        let given = entries.iter().filter_map(|(key, value)| {
+            Some((key.text()?, Value::from_yaml(value, Typing::Yaml11)))
+        });
+        Some(ProblemType::new(
+            given.filter(|(key, _)| tables.problem_type.has(key)),
+            tables,
+        ))
     }
 
     /// Its entry in `amdhsa.kernels`.

@@ -60,6 +60,15 @@ pub(crate) fn set_of(path: &Path) -> &Path {
     })
 }
 
+/// Whether `path` is in the set that a product ships, not in one of the sets kept beside it.
+pub(crate) fn is_in_built_set(path: &Path) -> bool {
+    let set = set_of(path);
+    match named_set(set) {
+        Some(_) => matches!(file_name(set), "asm_full" | "Logic"),
+        None => path.parent() != Some(set),
+    }
+}
+
 /// The set above `folder` where upstream's own names mark it: `Logic/<set>` or `asm_full`.
 pub(crate) fn named_set(folder: &Path) -> Option<&Path> {
     let mut below = None;

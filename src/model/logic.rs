@@ -19,7 +19,7 @@ pub(crate) use problem_type::ProblemType;
 pub(crate) use reader::{LogicReader, Parsed};
 pub(crate) use solution::{Field, Fields, Solution};
 pub(crate) use standard::Standard;
-pub(crate) use summary::{Summary, parse_uid};
+pub(crate) use summary::{Summary, parse_uid, spell_uid};
 pub(crate) use table::{Lookup, Size, Table};
 
 use crate::formats::span::Span;

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use super::dialect::Dialect;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Product {
     HipBlasLt,
@@ -18,6 +20,14 @@ impl Product {
             Self::HipBlasLt => "hipblaslt",
             Self::HipSparseLt => "hipsparselt",
             Self::RocBlas => "rocblas",
+        }
+    }
+
+    pub(crate) fn oldest_dialect(self) -> Dialect {
+        if self == Self::RocBlas {
+            Dialect::Classic
+        } else {
+            Dialect::Lite2024
         }
     }
 

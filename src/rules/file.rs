@@ -1,6 +1,7 @@
 //! `file/`: inputs that cannot be checked at all.
 
 pub(crate) mod content;
+pub(crate) mod stray;
 pub(crate) mod unreadable;
 
 use crate::finding::Rule;
@@ -9,6 +10,8 @@ pub(super) static RULES: &[&Rule] = &[
     &content::EMPTY,
     &content::LFS_POINTER,
     &content::MERGE_CONFLICT,
+    &stray::STRAY,
+    &stray::TWIN,
     &unreadable::INTERNAL_ERROR,
     &unreadable::OVER_LIMIT,
     &unreadable::UNREADABLE,

@@ -8,6 +8,7 @@ use crate::finding::{Rule, nearest};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Selection {
     enabled: BTreeSet<&'static str>,
+    named: BTreeSet<String>,
 }
 
 impl Selection {
@@ -18,6 +19,7 @@ impl Selection {
             .filter(|rule| rule.on_by_default && select.is_empty());
         let mut selection = Self {
             enabled: defaults.map(|rule| rule.id).collect(),
+            named: BTreeSet::new(),
         };
         for selector in select {
             selection.turn_on(rules, selector)?;
@@ -35,6 +37,7 @@ impl Selection {
         let all_off = named.iter().all(|rule| !rule.on_by_default);
         let turned_on = named.iter().filter(|rule| rule.on_by_default || all_off);
         self.enabled.extend(turned_on.map(|rule| rule.id));
+        self.named.insert(selector.to_owned());
         Ok(())
     }
 
@@ -51,6 +54,11 @@ impl Selection {
 
     pub(crate) fn has(&self, rule: &Rule) -> bool {
         self.enabled.contains(rule.id)
+    }
+
+    /// Whether the rule was asked for by its own id, which turns it on in every dialect.
+    pub(crate) fn names(&self, rule: &Rule) -> bool {
+        self.named.contains(rule.id) && self.has(rule)
     }
 
     /// Whether the rule with this id is on, or any rule of a family written as `logic/`.

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod architectures;
+mod bad_input;
 mod built;
 mod cli;
 mod configs;
@@ -9,6 +10,8 @@ mod configs;
 mod gpu;
 mod headers;
 mod install;
+mod kernels;
+mod logic;
 mod ninja;
 mod packages;
 mod support;

@@ -6,6 +6,7 @@ pub(crate) mod config;
 pub(crate) mod device;
 pub(crate) mod host;
 pub(crate) mod library;
+pub(crate) mod logic;
 
 use std::fs;
 use std::path::{Path, PathBuf};

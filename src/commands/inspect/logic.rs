@@ -27,7 +27,10 @@ pub(super) fn file(workspace: &Workspace, entry: &Entry, details: bool) -> Resul
     let parsed = reader
         .parse(&source.text)
         .map_err(|error| failed(&error.message))?;
-    let standard = Standard::guess(&parsed, Product::of_path(&entry.path));
+    let standard = Standard::guess(
+        &parsed,
+        Product::of_path(&entry.path).map(Product::oldest_dialect),
+    );
     let logic = Logic::new(&parsed, &standard).map_err(|flaw| failed(&flaw.message))?;
     Ok(describe(&logic, entry.size, details))
 }

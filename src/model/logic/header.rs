@@ -4,8 +4,10 @@ use super::parts::{Flaw, Form, Part, Parts};
 use crate::formats::span::Span;
 use crate::formats::yaml::Scalar;
 use crate::formats::yaml::interned::{Body, Value};
+use crate::model::code_object::Limits;
 use crate::model::dialect::Dialect;
-use crate::model::target::Isa;
+use crate::model::tables::Version;
+use crate::model::target::{Isa, TargetId};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Located<T> {
@@ -30,6 +32,8 @@ pub(crate) struct Header {
     pub(crate) architecture: Located<String>,
     pub(crate) cu_count: Option<i64>,
     pub(crate) is_apu: Option<i64>,
+    /// The LDS that a workgroup may use on this architecture, if that is known.
+    pub(crate) lds_bytes: Option<i64>,
     pub(crate) devices: Located<Vec<Located<String>>>,
     pub(crate) metric: String,
     /// `Equality`, `GridBased` and so on. For a table that matches sizes, its distance.
@@ -51,13 +55,7 @@ impl Header {
         let version = parts
             .version()
             .ok_or_else(|| misshapen(Part::Version, "as in `{MinimumRequiredVersion: 4.33.0}`"))?;
-        if version.value.split('.').count() != 3
-            || version
-                .value
-                .split('.')
-                .take(2)
-                .any(|number| number.parse::<u32>().is_err())
-        {
+        if Version::parse(&version.value).is_none() {
             flaws.push(Flaw::at(
                 version.span,
                 "MinimumRequiredVersion",
@@ -128,6 +126,7 @@ impl Header {
         Ok(Self {
             version,
             schedule,
+            lds_bytes: Limits::of(&architecture.value).map(|limits| limits.lds_bytes.into()),
             architecture,
             cu_count,
             is_apu,
@@ -147,6 +146,27 @@ impl Header {
     /// Whether classic Tensile merges this file into every architecture.
     pub(crate) fn is_fallback(&self) -> bool {
         matches!(self.architecture.value.as_str(), "fallback" | "gfx000")
+    }
+
+    /// Whether a build for these targets takes the file; none stands for all. A file whose
+    /// architecture makes no sense is taken, so that it is reported.
+    pub(crate) fn serves(&self, targets: &[TargetId]) -> bool {
+        targets.is_empty()
+            || self.is_fallback()
+            || self.isa().is_none_or(|isa| {
+                targets
+                    .iter()
+                    .any(|target| Isa::of(&target.processor) == Some(isa))
+            })
+    }
+
+    /// Its architecture, and its schedule where that names a stepping.
+    pub(crate) fn served_names(&self) -> Vec<String> {
+        let stepping = Some(&self.schedule.value).filter(|schedule| Isa::of(schedule).is_some());
+        std::iter::once(&self.architecture.value)
+            .chain(stepping)
+            .cloned()
+            .collect()
     }
 
     /// The PCI ids among the device names, in lower case.

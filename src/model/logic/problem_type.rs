@@ -32,6 +32,8 @@ pub(crate) struct ProblemType {
     /// Data types are letters here, and booleans are numbers.
     values: BTreeMap<String, Value>,
     unknown_data_types: Vec<(String, Value)>,
+    /// The size of one element of `DataType`.
+    pub(crate) input_bits: Option<u32>,
     /// Equal for problem types whose files merge into one table.
     pub(crate) identity: String,
     /// Equal for problem types that serve the same plain GEMMs, whatever their epilogues.
@@ -43,6 +45,7 @@ impl ProblemType {
         let mut this = Self {
             values: BTreeMap::new(),
             unknown_data_types: Vec::new(),
+            input_bits: None,
             identity: String::new(),
             family: String::new(),
         };
@@ -72,6 +75,10 @@ impl ProblemType {
             .iter()
             .map(|(key, value)| format!("{key}={value};"))
             .collect();
+        this.input_bits = this
+            .get("DataType")
+            .and_then(|letter| tables.data_type(letter))
+            .map(|data_type| data_type.bits);
         this.family = this.describe();
         this
     }

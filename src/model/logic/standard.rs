@@ -7,7 +7,6 @@ use super::{Logic, Parsed};
 use crate::formats::yaml::Typing;
 use crate::formats::yaml::interned::Body;
 use crate::model::dialect::Dialect;
-use crate::model::product::Product;
 use crate::model::tables::Tables;
 
 /// ProblemType keys that classic Tensile never had.
@@ -44,8 +43,8 @@ impl Standard {
     }
 
     /// For a file that nothing but its own content speaks for.
-    pub(crate) fn guess(parsed: &Parsed<'_>, product: Option<Product>) -> Self {
-        let mut standard = Self::new(Tables::bundled(parsed.likely_dialect(product)), false);
+    pub(crate) fn guess(parsed: &Parsed<'_>, expected: Option<Dialect>) -> Self {
+        let mut standard = Self::new(Tables::bundled(parsed.likely_dialect(expected)), false);
         if standard.dialect == Dialect::Lite2024 {
             let today = || Arc::clone(Tables::bundled(Dialect::Lite));
             // Data types and GPUs were added long before the version went to 5.
@@ -100,14 +99,15 @@ pub(super) fn typing(dialect: Dialect) -> Typing {
 }
 
 impl Parsed<'_> {
-    /// The dialect that the file's version and form point to, or else the product that it is in.
-    pub(crate) fn likely_dialect(&self, product: Option<Product>) -> Dialect {
-        let by_product = match product {
-            Some(Product::HipBlasLt | Product::HipSparseLt) => Dialect::Lite2024,
-            _ => Dialect::Classic,
+    /// The dialect that the file's version and form point to, or else the one `expected` at its place.
+    pub(crate) fn likely_dialect(&self, expected: Option<Dialect>) -> Dialect {
+        let by_place = if expected.is_some_and(Dialect::is_lite) {
+            Dialect::Lite2024
+        } else {
+            Dialect::Classic
         };
         let Ok(parts) = Parts::new(self, Dialect::Lite) else {
-            return by_product;
+            return by_place;
         };
         let major = parts
             .version()
@@ -136,7 +136,7 @@ impl Parsed<'_> {
         ) {
             Dialect::Classic
         } else {
-            by_product
+            by_place
         }
     }
 

@@ -8,6 +8,8 @@ use crate::formats::span::Span;
 use crate::model::dialect::Dialect;
 use crate::model::layout;
 
+const UID_DIGITS: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+
 pub(crate) struct Summary {
     pub(crate) path: PathBuf,
     pub(crate) dialect: Dialect,
@@ -83,12 +85,17 @@ pub(crate) fn parse_uid(text: &str) -> Option<u64> {
         return None;
     }
     digits.bytes().try_fold(0_u64, |total, digit| {
-        let value = match digit {
-            b'0'..=b'9' => digit - b'0',
-            b'A'..=b'Z' => digit - b'A' + 10,
-            b'a'..=b'z' => digit - b'a' + 36,
-            _ => return None,
-        };
-        total.checked_mul(62)?.checked_add(value.into())
+        let value = UID_DIGITS.iter().position(|&known| known == digit)?;
+        total.checked_mul(62)?.checked_add(value as u64)
     })
+}
+
+pub(crate) fn spell_uid(uid: u64) -> String {
+    let places: Vec<_> =
+        std::iter::successors(Some(uid), |&rest| (rest >= 62).then_some(rest / 62)).collect();
+    let digits = places
+        .iter()
+        .rev()
+        .map(|place| char::from(UID_DIGITS[(place % 62) as usize]));
+    "0u".chars().chain(digits).collect()
 }

@@ -1,0 +1,111 @@
+//! The sources of custom kernels.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::Context;
+use crate::finding::Report;
+use crate::input::kind::Kind;
+use crate::model::custom_kernel::CustomKernel;
+use crate::model::dialect::Dialect;
+use crate::model::product::Product;
+use crate::model::target::{Isa, TargetId};
+use crate::rules::file::{content, unreadable};
+use crate::rules::kernel::{config, source, target, usage};
+use crate::rules::yaml;
+
+/// `used` holds the kernels that the logic files of this run name.
+pub(super) fn check(context: &Context<'_>, used: &BTreeSet<String>, report: &mut Report) {
+    let saw_all_logic =
+        report.counts.logic_files > 0 && !context.scope.is_narrowed(&context.workspace.roots);
+    let kernels = context.owned(Kind::CustomKernel);
+    context.each("custom kernels", &kernels, report, |entry, report| {
+        let Some(kernel) = judge(context, &entry.path, report) else {
+            return;
+        };
+        if !saw_all_logic {
+            report.skip(
+                usage::UNUSED.id,
+                &entry.path,
+                "whether any logic uses the kernel",
+                "that takes a run over all of the logic",
+            );
+        } else if !used.contains(kernel.name()) {
+            report.add(usage::unused(&entry.path));
+        }
+    });
+}
+
+fn judge(context: &Context<'_>, path: &Path, report: &mut Report) -> Option<CustomKernel> {
+    report.files_checked += 1;
+    let source = context
+        .workspace
+        .read_source(path)
+        .map_err(|error| report.add(unreadable::read_failed(path, &error)))
+        .ok()?;
+    let kernel = CustomKernel::parse(path, &source.text);
+
+    // Classic kernels never state `InternalSupportParams`, and TensileLite's must.
+    let is_lite = kernel.parameters.contains_key("InternalSupportParams")
+        && context
+            .workspace
+            .checkout_for(context.settings, path)
+            .is_none();
+    let applicable = context.workspace.tables_for(
+        context.settings,
+        path,
+        if is_lite {
+            &[Dialect::Lite2024, Dialect::Lite]
+        } else {
+            &Dialect::ALL
+        },
+    );
+
+    let mut builds = context.build_targets(path, Product::of_path(path), report);
+    let is_requested = !builds.is_empty();
+    if let Some(isa) = kernel.processor().and_then(Isa::of) {
+        builds.retain(|build| Isa::of(&build.processor) == Some(isa));
+        if is_requested && builds.is_empty() {
+            report.passed_over.push(path.to_owned());
+            return None;
+        }
+        // A stepping's build assembles for the plain processor too.
+        builds
+            .iter_mut()
+            .for_each(|build| build.processor = kernel.processor().unwrap_or_default().to_owned());
+    }
+    if !is_requested && applicable.checkout.is_some() {
+        builds.extend(kernel.processor().map(TargetId::bare));
+    }
+    report.counts.custom_kernels += 1;
+
+    if let Some(occurrence) = content::diagnose(path, &source.text) {
+        report.add(occurrence);
+        return None;
+    }
+    target::check(
+        &kernel,
+        &context.with_checkout_features(path, builds),
+        report,
+    );
+    source::check(&kernel, &source.text, report);
+    match &kernel.metadata {
+        Some(Err(error)) => {
+            report.add(yaml::syntax::failed(path, &source.text, error));
+            return Some(kernel);
+        }
+        Some(Ok(tree)) => yaml::check(path, &source, &tree.remarks, report),
+        None => {}
+    }
+    context.note_tables(&applicable, "kernel/", report);
+    config::check(&kernel, &source.text, &applicable.candidates, report);
+    if applicable.candidates.len() == Dialect::ALL.len() {
+        report.skip(
+            config::INVALID_CONFIG.id,
+            path,
+            "the parameters in `custom.config`",
+            "the kernel is in no checkout; pass --tensile or --dialect",
+        );
+    }
+    Some(kernel)
+}

@@ -1,0 +1,225 @@
+//! Reads and judges one logic file.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::check::Context;
+use crate::finding::{Report, Severity};
+use crate::input::source::Source;
+use crate::input::tables::Applicable;
+use crate::input::workspace::Lookup;
+use crate::model::custom_kernel::CustomKernel;
+use crate::model::dialect::Dialect;
+use crate::model::layout;
+use crate::model::logic::{Header, Logic, LogicReader, Parsed, ProblemType, Standard, Summary};
+use crate::model::product::Product;
+use crate::model::target::TargetId;
+use crate::rules::file::{content, stray, unreadable};
+use crate::rules::{self, logic::File};
+
+/// What a thread keeps from file to file.
+#[derive(Default)]
+pub(super) struct Worker {
+    source: Source,
+    reader: LogicReader,
+}
+
+pub(super) enum Outcome {
+    Judged(Box<Summary>),
+    /// Not built for the requested targets; these are the ones that it serves.
+    ForOtherTarget(Vec<String>),
+    /// It has a finding that says why.
+    Unusable,
+}
+
+impl Worker {
+    pub(super) fn judge(
+        &mut self,
+        context: &Context<'_>,
+        path: &Path,
+        targets: &[TargetId],
+        report: &mut Report,
+    ) -> Outcome {
+        report.files_checked += 1;
+        let extension = path.extension().and_then(|extension| extension.to_str());
+        if !matches!(extension, Some("yaml" | "yml" | "json")) && layout::is_in_logic_tree(path) {
+            report.add(stray::stray(path));
+            return Outcome::Unusable;
+        }
+        let heading = (!targets.is_empty())
+            .then(|| self.heading(context, path))
+            .flatten();
+        if let Some((header, _)) = heading.filter(|(header, _)| !header.serves(targets)) {
+            report.passed_over.push(path.to_owned());
+            return Outcome::ForOtherTarget(header.served_names());
+        }
+        report.counts.logic_files += 1;
+        let Some(summary) = self.judge_content(context, path, report) else {
+            return Outcome::Unusable;
+        };
+
+        if summary.dialect == Dialect::Lite && layout::folders(path).any(layout::is_experimental) {
+            // No build takes the file unless it is asked to, so nothing in it stops one.
+            report
+                .occurrences
+                .iter_mut()
+                .for_each(|occurrence| occurrence.severity = Severity::Warning);
+        }
+        if extension == Some("yml") && summary.dialect.is_lite() && layout::is_in_logic_tree(path) {
+            report.add(stray::stray(path));
+        }
+        Outcome::Judged(Box::new(summary))
+    }
+
+    fn judge_content(
+        &mut self,
+        context: &Context<'_>,
+        path: &Path,
+        report: &mut Report,
+    ) -> Option<Summary> {
+        let Self { source, reader } = self;
+        context
+            .workspace
+            .read_source_into(path, source)
+            .map_err(|error| report.add(unreadable::read_failed(path, &error)))
+            .ok()?;
+        let text = &source.text;
+        let parsed = reader
+            .parse(text)
+            .map_err(|error| report.add(rules::yaml::syntax::failed(path, text, &error)))
+            .ok()?;
+        let (standard, applicable) = standard_for(context, path, &parsed);
+        rules::yaml::check(path, source, parsed.remarks(), report);
+        if standard.dialect.is_lite() {
+            rules::yaml::loader::refuse_aliases(path, parsed.remarks(), report);
+        }
+        let unusable = |flaw| {
+            report.add(
+                content::diagnose(path, text)
+                    .unwrap_or_else(|| rules::logic::shape::flawed(path, &flaw)),
+            )
+        };
+        let mut logic = Logic::new(&parsed, &standard).map_err(unusable).ok()?;
+        context.note_tables(&applicable, "logic/", report);
+        report.counts.solutions += logic.solutions.len() as u64;
+
+        let kernels = attach_kernels(context, path, &applicable, &mut logic);
+        let key_hashes = logic.table.sorted_key_hashes();
+        let file = File::new(
+            path,
+            source,
+            &logic,
+            &key_hashes,
+            &context.settings.selection,
+            context.is_new(path),
+        );
+        rules::logic::check(&file, report);
+        for (position, found) in &kernels {
+            let solution = &logic.solutions[*position];
+            rules::kernel::usage::check(
+                &file,
+                solution,
+                solution.custom_kernel_name()?,
+                found,
+                report,
+            );
+        }
+        Some(Summary::new(path, &logic, text.len(), key_hashes))
+    }
+
+    /// Reads a file that the run does not report on, and gives what `look` makes of it.
+    pub(super) fn inspect<T>(
+        &mut self,
+        context: &Context<'_>,
+        path: &Path,
+        look: impl FnOnce(&Logic<'_>, &[u8]) -> T,
+    ) -> Option<T> {
+        context
+            .workspace
+            .read_source_into(path, &mut self.source)
+            .ok()?;
+        let parsed = self.reader.parse(&self.source.text).ok()?;
+        let (standard, _) = standard_for(context, path, &parsed);
+        Some(look(
+            &Logic::new(&parsed, &standard).ok()?,
+            &self.source.text,
+        ))
+    }
+
+    /// A file's header and problem type, from its first lines if it is laid out as usual.
+    pub(super) fn heading(
+        &mut self,
+        context: &Context<'_>,
+        path: &Path,
+    ) -> Option<(Header, Arc<ProblemType>)> {
+        let start = context.workspace.logic_heading(path);
+        self.heading_from(context, path, start.as_deref())
+    }
+
+    pub(super) fn heading_from(
+        &mut self,
+        context: &Context<'_>,
+        path: &Path,
+        start: Option<&[u8]>,
+    ) -> Option<(Header, Arc<ProblemType>)> {
+        let quick = start.and_then(|start| {
+            let parsed = self.reader.parse(start).ok()?;
+            Logic::heading(&parsed, &standard_for(context, path, &parsed).0)
+        });
+        quick.or_else(|| {
+            self.inspect(context, path, |logic, _| {
+                (logic.header.clone(), Arc::clone(&logic.problem_type))
+            })
+        })
+    }
+}
+
+/// The checkout's tables, else the bundled ones that `--dialect` names, else those that the file suggests.
+fn standard_for(context: &Context<'_>, path: &Path, parsed: &Parsed<'_>) -> (Standard, Applicable) {
+    let (workspace, settings) = (context.workspace, context.settings);
+    let checkout = workspace.checkout_for(settings, path);
+    let expected = checkout
+        .map(|checkout| checkout.tables.dialect)
+        .or(settings.dialect)
+        .or_else(|| Product::of_path(path).map(Product::oldest_dialect));
+    let mut applicable = workspace.tables_for(settings, path, &[parsed.likely_dialect(expected)]);
+    let tables = &applicable.candidates[0];
+    if applicable.checkout.is_some() || settings.dialect == Some(tables.dialect) {
+        return (
+            Standard::new(tables, applicable.checkout.is_some()),
+            applicable,
+        );
+    }
+    let standard = Standard::guess(parsed, expected);
+    applicable.candidates = vec![Arc::clone(&standard.tables)];
+    (standard, applicable)
+}
+
+/// Looks up the custom kernels that solutions name, and gives each answer with the solution's position.
+fn attach_kernels(
+    context: &Context<'_>,
+    path: &Path,
+    applicable: &Applicable,
+    logic: &mut Logic<'_>,
+) -> Vec<(usize, Lookup<Arc<CustomKernel>>)> {
+    let package = std::cell::LazyCell::new(|| match &applicable.checkout {
+        Some(checkout) => Some(checkout.package.clone()),
+        None => context.workspace.kernel_package_above(path),
+    });
+    let mut answers = Vec::new();
+    for solution in &mut logic.solutions {
+        let Some((name, _)) = solution.custom_kernel_name() else {
+            continue;
+        };
+        let found = match &*package {
+            Some(package) => context.workspace.custom_kernel(package, name),
+            None => Lookup::Unavailable(
+                "there is no package with `CustomKernels` above the logic; pass --tensile"
+                    .to_owned(),
+            ),
+        };
+        solution.custom_kernel = found.clone().found();
+        answers.push((solution.position, found));
+    }
+    answers
+}

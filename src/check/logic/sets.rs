@@ -1,0 +1,246 @@
+//! The rules that compare the files of a logic set, with the files that a run does not own as context.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::Requests;
+use super::file::Worker;
+use crate::check::Context;
+use crate::finding::Report;
+use crate::input::kind::Kind;
+use crate::input::workspace::LEFT_OUT;
+use crate::model::layout;
+use crate::model::logic::Summary;
+use crate::model::product::Product;
+use crate::model::target::TargetId;
+use crate::rules::file::stray;
+use crate::rules::logic::{coverage, folder, siblings, uid};
+
+pub(super) fn compare(
+    context: &Context<'_>,
+    requests: &Requests<'_>,
+    owned: Vec<Summary>,
+    report: &mut Report,
+) {
+    let mut sets: BTreeMap<PathBuf, Vec<Summary>> = BTreeMap::new();
+    for summary in owned.into_iter().filter(|summary| is_built(&summary.path)) {
+        sets.entry(layout::set_of(&summary.path).to_owned())
+            .or_default()
+            .push(summary);
+    }
+    for (set, mut files) in sets {
+        let related = related_files(context, &set, &requests[set.as_path()], &files, report);
+        let first_owned = files[0].path.clone();
+        files.extend(related);
+        files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+        let files: Vec<_> = files.iter().collect();
+
+        siblings::check_devices(&files, &context.settings.selection, report);
+        uid::check_set(&files, report);
+        check_shared_tables(context, &files, report);
+        if context.workspace.left_out(&set).is_empty() {
+            coverage::check_sizes(&files, report);
+        } else {
+            report.skip(
+                coverage::ONLY_EXACT_SIZES.id,
+                &first_owned,
+                "comparisons with the rest of the logic set",
+                LEFT_OUT,
+            );
+        }
+    }
+}
+
+fn is_built(path: &Path) -> bool {
+    !layout::folders(path).any(layout::is_experimental)
+}
+
+/// The other files of the set that some rule would compare with an owned one.
+fn related_files(
+    context: &Context<'_>,
+    set: &Path,
+    targets: &[TargetId],
+    owned: &[Summary],
+    report: &mut Report,
+) -> Vec<Summary> {
+    let mut others = if context.scope.is_whole(&context.workspace.roots, set) {
+        let listed = context
+            .inventory
+            .under(set)
+            .iter()
+            .filter(|entry| entry.kind == Kind::Logic && !context.owns(&entry.path));
+        listed
+            .map(|entry| entry.path.clone())
+            .filter(|path| layout::set_of(path) == set)
+            .collect()
+    } else {
+        context.workspace.files_of_set(set)
+    };
+    let judged: BTreeSet<_> = owned.iter().map(|file| file.path.as_os_str()).collect();
+    others.retain(|path| !judged.contains(path.as_os_str()));
+
+    let wants_all =
+        context.wants(&uid::DUPLICATE_UID) && owned.iter().any(|file| !file.uids.is_empty());
+    let names: BTreeSet<_> = owned.iter().map(Summary::name).collect();
+    let families: BTreeSet<_> = owned.iter().map(|file| &file.problem_type.family).collect();
+    let architectures: BTreeSet<_> = owned
+        .iter()
+        .map(|file| file.header.architecture.value.as_str())
+        .chain(["fallback"])
+        .collect();
+    let found = context.each_with(
+        "siblings",
+        &others,
+        report,
+        |worker: &mut Worker, path, _| {
+            let start = context.workspace.logic_heading(path);
+            let may_matter = match &start {
+                Some(start) => {
+                    wants_all
+                        || architectures
+                            .iter()
+                            .any(|name| memchr::memmem::find(start, name.as_bytes()).is_some())
+                }
+                None => context
+                    .workspace
+                    .classify(path, false)
+                    .is_ok_and(|kind| kind == Kind::Logic),
+            };
+            let (header, problem_type) =
+                may_matter.then(|| worker.heading_from(context, path, start.as_deref()))??;
+            let is_akin = architectures.contains(header.architecture.value.as_str())
+                && (families.contains(&problem_type.family)
+                    || names.contains(layout::file_name(path)));
+            if !((wants_all || is_akin) && header.serves(targets) && is_built(path)) {
+                return None;
+            }
+            worker.inspect(context, path, |logic, text| {
+                Summary::new(path, logic, text.len(), logic.table.sorted_key_hashes())
+            })
+        },
+    );
+    found.into_iter().flatten().flatten().collect()
+}
+
+fn check_shared_tables(context: &Context<'_>, files: &[&Summary], report: &mut Report) {
+    let read = |file: &Summary| {
+        context
+            .workspace
+            .read_source(&file.path)
+            .ok()
+            .map(|source| source.text)
+    };
+    let are_twins = |one: &Summary, other: &Summary| {
+        one.text_length == other.text_length
+            && one.key_hashes == other.key_hashes
+            && read(one).is_some_and(|text| Some(text) == read(other))
+    };
+    let mut rivals: BTreeMap<PathBuf, (&Summary, Vec<&Summary>)> = BTreeMap::new();
+    for table in siblings::shared_tables(files) {
+        let pairs = table
+            .iter()
+            .enumerate()
+            .flat_map(|(index, &one)| table[..index].iter().map(move |&other| (one, other)));
+        for (one, other) in
+            pairs.filter(|(one, other)| context.owns(&one.path) || context.owns(&other.path))
+        {
+            if are_twins(one, other) {
+                stray::twins(one, other, report);
+            } else if context.wants(&siblings::TABLE_COLLISION) && siblings::collide(one, other) {
+                for (file, rival) in [(one, other), (other, one)] {
+                    rivals
+                        .entry(file.path.clone())
+                        .or_insert((file, Vec::new()))
+                        .1
+                        .push(rival);
+                }
+            }
+        }
+    }
+    let colliding: Vec<_> = rivals
+        .keys()
+        .filter(|path| context.owns(path))
+        .cloned()
+        .collect();
+    context.each_with(
+        "collisions",
+        &colliding,
+        report,
+        |worker: &mut Worker, path, report| {
+            let (file, rivals) = &rivals[path];
+            worker.inspect(context, path, |logic, _| {
+                siblings::report_collisions(file, logic, rivals, report)
+            });
+        },
+    );
+}
+
+/// Each product that is checked as a whole must have logic for every requested target. `known`
+/// holds what the files that were already read serve.
+pub(super) fn check_targets(
+    context: &Context<'_>,
+    requests: &Requests<'_>,
+    known: &BTreeMap<&Path, Vec<String>>,
+    report: &mut Report,
+) {
+    let mut products: BTreeMap<_, BTreeMap<&Path, Vec<&Path>>> = BTreeMap::new();
+    for entry in context
+        .inventory
+        .of_kind(Kind::Logic)
+        .filter(|entry| layout::is_in_logic_tree(&entry.path))
+    {
+        let set = layout::set_of(&entry.path);
+        products
+            .entry(Product::of_path(set))
+            .or_default()
+            .entry(set)
+            .or_default()
+            .push(&entry.path);
+    }
+    for sets in products.values() {
+        // The largest set is the one that is built; the others are archives, or tests' inputs.
+        let Some((&set, files)) = sets.iter().max_by_key(|(_, files)| files.len()) else {
+            continue;
+        };
+        if !context.scope.is_whole(&context.workspace.roots, set) || !context.owns(set) {
+            continue;
+        }
+        let is_sparse = !context.workspace.left_out(set).is_empty();
+        for overlay in [
+            set.join(folder::STEPPING_NAME),
+            set.join("gfx1250").join(folder::STEPPING_NAME),
+        ] {
+            if !is_sparse
+                && overlay.is_dir()
+                && !files.iter().any(|file| file.starts_with(&overlay))
+            {
+                report.add(folder::empty_stepping(set));
+            }
+        }
+        if requests[set].is_empty() {
+            continue;
+        }
+        if is_sparse {
+            report.skip(
+                coverage::MISSING_TARGET.id,
+                set,
+                "whether each requested target has logic",
+                LEFT_OUT,
+            );
+            continue;
+        }
+        let mut worker = Worker::default();
+        let served =
+            files
+                .iter()
+                .filter(|file| is_built(file))
+                .flat_map(|file| match known.get(file) {
+                    Some(names) => names.clone(),
+                    None => worker
+                        .heading(context, file)
+                        .map(|(header, _)| header.served_names())
+                        .unwrap_or_default(),
+                });
+        coverage::check_targets(set, &requests[set], &served.collect(), report);
+    }
+}

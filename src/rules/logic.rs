@@ -1,0 +1,215 @@
+//! `logic/`: a logic file's header, table and solutions, and how it sits among its siblings.
+
+mod architecture;
+mod conventions;
+pub(crate) mod coverage;
+mod derived_values;
+mod devices;
+mod file_name;
+pub(crate) mod folder;
+mod keys;
+mod limits;
+mod matrix_instruction;
+mod numbering;
+mod problem_type;
+mod raw_header;
+mod repeats;
+mod rows;
+pub(crate) mod shape;
+pub(crate) mod siblings;
+mod sizes;
+pub(crate) mod uid;
+mod value_types;
+
+use std::path::Path;
+
+use crate::finding::{Occurrence, Report, Rule, plural};
+use crate::formats::span::Span;
+use crate::input::source::Source;
+use crate::model::layout;
+use crate::model::logic::{Key, Logic, Solution};
+use crate::settings::Selection;
+
+pub(super) static RULES: &[&Rule] = &[
+    &architecture::ISA_MISMATCH,
+    &architecture::SCHEDULE_NAME,
+    &architecture::UNKNOWN_ARCHITECTURE,
+    &architecture::UNSUPPORTED_ISA,
+    &architecture::VERSION,
+    &conventions::KEY_ORDER,
+    &conventions::LIST_FORM,
+    &conventions::RECORDED_SPEED,
+    &coverage::MISSING_TARGET,
+    &coverage::ONLY_EXACT_SIZES,
+    &derived_values::DERIVED_VALUE,
+    &derived_values::NAME_MISMATCH,
+    &devices::DEVICE_ID,
+    &file_name::FEATURE_NOT_IN_NAME,
+    &file_name::FILE_NAME_ARCHITECTURE,
+    &file_name::FILE_NAME_LAYOUT,
+    &file_name::FILE_NAME_TYPE,
+    &folder::FOLDER_ARCHITECTURE,
+    &folder::FOLDER_CU_COUNT,
+    &folder::FOLDER_TYPE,
+    &folder::STEPPING,
+    &keys::MISSING_KEY,
+    &keys::MISSPELT_KEY,
+    &keys::UNKNOWN_KEY,
+    &limits::LDS_OVERFLOW,
+    &limits::MARKED_INVALID,
+    &limits::OLD_ARGUMENT_VERSION,
+    &limits::STORE_REMAP,
+    &limits::WORK_GROUP,
+    &limits::XCC_MAPPING,
+    &matrix_instruction::MATRIX_INSTRUCTION,
+    &numbering::DUPLICATE_SOLUTION_INDEX,
+    &numbering::INDEX_OUT_OF_STEP,
+    &problem_type::INVALID_PROBLEM_TYPE,
+    &problem_type::PROBLEM_TYPE_MISMATCH,
+    &raw_header::HEADER_LAYOUT,
+    &raw_header::WRAPPED_DEVICE_NAMES,
+    &repeats::DUPLICATE_NAME,
+    &repeats::IDENTICAL_SOLUTIONS,
+    &rows::EMPTY_TABLE,
+    &rows::ROW_OUT_OF_RANGE,
+    &rows::UNMEASURED_SPEED,
+    &rows::UNUSED_SOLUTION,
+    &shape::SHAPE,
+    &siblings::SIBLING_DEVICES,
+    &siblings::TABLE_COLLISION,
+    &sizes::DUPLICATE_SIZE,
+    &sizes::ODD_SIZE,
+    &sizes::REFUSED_NEAREST_SIZE,
+    &sizes::REFUSED_SIZE,
+    &sizes::SHADOWED_SIZE,
+    &uid::DUPLICATE_UID,
+    &uid::INVALID_UID,
+    &uid::MISSING_UID,
+    &value_types::MISLEADING_TYPE,
+    &value_types::REJECTED_TODAY,
+    &value_types::WRONG_TYPE,
+];
+
+/// A logic file under judgement.
+pub(crate) struct File<'a> {
+    pub(crate) path: &'a Path,
+    pub(crate) source: &'a Source,
+    pub(crate) logic: &'a Logic<'a>,
+    pub(crate) selection: &'a Selection,
+    /// Added by the change being checked, or named.
+    is_new: bool,
+    key_hashes: &'a [u64],
+    /// For each solution, how many rows lead to it.
+    row_counts: Vec<usize>,
+    folder_cu_count: Option<i64>,
+    wants_old_versions: bool,
+}
+
+/// The rules that need no other file.
+pub(crate) fn check(file: &File<'_>, report: &mut Report) {
+    let checks = [
+        shape::check,
+        raw_header::check,
+        architecture::check,
+        devices::check,
+        folder::check,
+        file_name::check,
+        problem_type::check,
+        keys::check,
+        value_types::check,
+        numbering::check,
+        uid::check,
+        rows::check,
+        sizes::check,
+        repeats::check,
+        conventions::check,
+    ];
+    for check in checks {
+        check(file, report);
+    }
+    for solution in &file.logic.solutions {
+        matrix_instruction::check(file, solution, report);
+        derived_values::check(file, solution, report);
+        limits::check(file, solution, report);
+    }
+}
+
+impl<'a> File<'a> {
+    pub(crate) fn new(
+        path: &'a Path,
+        source: &'a Source,
+        logic: &'a Logic<'a>,
+        key_hashes: &'a [u64],
+        selection: &'a Selection,
+        is_new: bool,
+    ) -> Self {
+        let mut row_counts = vec![0; logic.solutions.len()];
+        for solution in logic
+            .table
+            .rows()
+            .iter()
+            .filter_map(|row| logic.solution(row.index))
+        {
+            row_counts[solution.position] += 1;
+        }
+        let folder_cu_count = layout::folders(path).find_map(layout::cu_count);
+        let wants_old_versions = selection.has(&limits::OLD_ARGUMENT_VERSION);
+        Self {
+            path,
+            source,
+            logic,
+            selection,
+            is_new,
+            key_hashes,
+            row_counts,
+            folder_cu_count,
+            wants_old_versions,
+        }
+    }
+
+    /// Where the problem type gives `key`, or else where it starts.
+    fn problem_span(&self, key: &str) -> Span {
+        let fields = self.logic.problem_fields;
+        fields.get(key).map_or(fields.span, |field| field.span)
+    }
+
+    /// An occurrence about the file as a whole, at the place that shows it.
+    pub(crate) fn at(
+        &self,
+        rule: &'static Rule,
+        span: Span,
+        message: impl Into<String>,
+    ) -> Occurrence {
+        rule.at(self.path, span, message)
+    }
+
+    /// An occurrence about one solution. Those at the same key are shown as one.
+    pub(crate) fn about(
+        &self,
+        rule: &'static Rule,
+        solution: &Solution<'_>,
+        key: Key,
+        what: impl std::fmt::Display,
+    ) -> Occurrence {
+        let rows = match self.row_counts[solution.position] {
+            0 => String::new(),
+            count => format!(", the choice of {}", plural(count, "row")),
+        };
+        self.at(
+            rule,
+            solution.span_of(key),
+            format!("{what}, in {solution}{rows}"),
+        )
+        .subject(solution.subject())
+        .cause(key.name())
+    }
+
+    /// Whether to run a rule that is on by default only where `by_default` holds.
+    fn wants_where(&self, rule: &Rule, by_default: bool) -> bool {
+        if by_default {
+            self.selection.has(rule)
+        } else {
+            self.selection.names(rule)
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! The header against the generator's tables, and the solutions against the header.
+
+use std::collections::BTreeMap;
+
+use super::File;
+use crate::finding::{Report, Severity, declare_rule, nearest};
+use crate::model::logic::{Key, Solution};
+use crate::model::processor::Processor;
+use crate::model::tables::Version;
+use crate::model::target::Isa;
+
+declare_rule! {
+    /// ## What it does
+    /// Checks a logic file's `MinimumRequiredVersion` against the checkout's version. The major
+    /// numbers must be equal, and the file's may not be the later.
+    ///
+    /// ## Why it matters
+    /// Parameters change their types and meanings between versions. The build warns and goes on.
+    ///
+    /// ## How to fix
+    /// Bring the file up to date with this generator, then raise its version.
+    VERSION = "logic/version", Warning
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that the header's architecture is in the generator's `architectureMap`. With bundled
+    /// tables, which may be older than the file, a well-formed name is only a warning.
+    ///
+    /// ## Why it matters
+    /// No build can ask for that architecture, so the file is left out without a word.
+    ///
+    /// ## How to fix
+    /// Correct the name, add the architecture to the tables, or delete the file.
+    UNKNOWN_ARCHITECTURE = "logic/unknown-architecture", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that the schedule name is the architecture's own name or its code name.
+    ///
+    /// ## Why it matters
+    /// Tools that merge or compare logic group files by schedule, and miss this one.
+    ///
+    /// ## How to fix
+    /// Use the name from `architectureMap`.
+    SCHEDULE_NAME = "logic/schedule-name", Warning
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that the `ISA` stored in each assembly solution is the header's architecture.
+    ///
+    /// ## Why it matters
+    /// The build overwrites the value, so a solution that was tuned for another GPU ships
+    /// unnoticed. Upstream's checker trusts the value, and judges the solution for the wrong GPU.
+    ///
+    /// ## How to fix
+    /// Tune the solution for this architecture, or correct `ISA` if it was copied on purpose.
+    ISA_MISMATCH = "logic/isa-mismatch", Warning
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that the `ISA` stored in each solution is one that today's TensileLite supports.
+    ///
+    /// ## Why it matters
+    /// The check that the build runs first rejects the solution.
+    ///
+    /// ## How to fix
+    /// Set `ISA` to the header's architecture.
+    UNSUPPORTED_ISA = "logic/unsupported-isa", Error
+}
+
+pub(super) fn check(file: &File<'_>, report: &mut Report) {
+    let (version, standard) = (&file.logic.header.version, file.logic.standard);
+    if standard.is_checkout
+        && Version::parse(&version.value).is_some_and(|required| !standard.tables.accepts(required))
+    {
+        let message = format!(
+            "the file asks for version {}, and the generator is {}",
+            version.value, standard.tables.version
+        );
+        report.add(
+            file.at(&VERSION, version.span, message)
+                .help("update the file for this generator, then raise its version"),
+        );
+    }
+    if !file.logic.header.is_fallback() {
+        check_names(file, report);
+        check_stored_isas(file, report);
+    }
+}
+
+fn check_names(file: &File<'_>, report: &mut Report) {
+    let (header, standard) = (&file.logic.header, file.logic.standard);
+    let (architecture, schedule) = (&header.architecture, &header.schedule);
+    let codenames = &standard.tables.architectures.codenames;
+    let Some(codename) = codenames.get(&architecture.value) else {
+        if standard.is_checkout || Processor::named(&architecture.value).is_none() {
+            let is_certain = standard.is_checkout || header.isa().is_none();
+            let help = match codenames
+                .iter()
+                .find(|&(_, codename)| *codename == architecture.value)
+                .map(|(name, _)| name.as_str())
+                .or_else(|| nearest(&architecture.value, codenames.keys().map(String::as_str)))
+            {
+                Some(name) => format!(
+                    "did you mean `{name}`? Else add the architecture to the tables, or delete the file"
+                ),
+                None => "add the architecture to the tables, or delete the file".to_owned(),
+            };
+            let message = format!(
+                "the architecture `{}` is not in `architectureMap`, so no build takes this file",
+                architecture.value
+            );
+            let severity = if is_certain {
+                Severity::Error
+            } else {
+                Severity::Warning
+            };
+            report.add(
+                file.at(&UNKNOWN_ARCHITECTURE, architecture.span, message)
+                    .subject(&architecture.value)
+                    .severity(severity)
+                    .help(help),
+            );
+        }
+        return;
+    };
+    if schedule.value != *codename
+        && (header.isa().is_none() || Isa::of(&schedule.value) != header.isa())
+    {
+        let message = format!(
+            "the schedule is `{}`, but {} is called `{codename}`",
+            schedule.value, architecture.value
+        );
+        report.add(
+            file.at(&SCHEDULE_NAME, schedule.span, message)
+                .help(format!("write `{codename}`"))
+                .related(file.path, architecture.span, "the architecture"),
+        );
+    }
+}
+
+fn check_stored_isas(file: &File<'_>, report: &mut Report) {
+    let logic = file.logic;
+    let Some(own) = logic.header.isa() else {
+        return;
+    };
+    let mut strangers: BTreeMap<Isa, Vec<&Solution<'_>>> = BTreeMap::new();
+    for solution in logic
+        .solutions
+        .iter()
+        .filter(|solution| !solution.is_source())
+    {
+        let stored = solution
+            .value(Key::ISA)
+            .and_then(|value| Isa::from_numbers(&value.integers::<3>()?));
+        if let Some(stored) = stored.filter(|&stored| stored != own) {
+            strangers.entry(stored).or_default().push(solution);
+        }
+    }
+    let agreeing = logic.solutions.len() - strangers.values().map(Vec::len).sum::<usize>();
+    for (stored, solutions) in strangers {
+        let is_unsupported = logic.standard.is_today()
+            && !logic
+                .standard
+                .tables
+                .architectures
+                .supported
+                .contains(&stored.to_string());
+        let (rule, verdict) = if is_unsupported {
+            (&UNSUPPORTED_ISA, "which the generator does not support")
+        } else {
+            (&ISA_MISMATCH, "not the header's architecture")
+        };
+        for solution in solutions {
+            let what = format_args!(
+                "`ISA` is {} ({stored}), {verdict}",
+                solution.shown(Key::ISA)
+            );
+            let neighbours = format!(
+                "the header says {own}, and {agreeing} of the {} solutions agree",
+                logic.solutions.len()
+            );
+            let help = format!(
+                "tune it for {own}, or write `ISA: [{}, {}, {}]`",
+                own.0, own.1, own.2
+            );
+            report.add(
+                file.about(rule, solution, Key::ISA, what)
+                    .help(help)
+                    .related(file.path, logic.header.architecture.span, neighbours),
+            );
+        }
+    }
+}

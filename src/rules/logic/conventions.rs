@@ -1,0 +1,108 @@
+//! House rules for today's logic that a team may choose to enforce.
+
+use super::File;
+use crate::finding::{Report, declare_rule};
+use crate::model::logic::{Form, Size};
+
+/// In the mapping form these lead, in this order, and the other keys follow in byte order.
+const LEADING_KEYS: [&str; 4] = [
+    "SolutionIndex",
+    "SolutionUID",
+    "KernelNameMin",
+    "SolutionNameMin",
+];
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that a new TensileLite logic file is in the mapping form. A file is new if the change
+    /// adds it, or if it is named.
+    ///
+    /// ## Why it matters
+    /// The mapping form leaves defaults out, so it is far smaller and easier to review.
+    ///
+    /// ## How to fix
+    /// Write the file again with today's tools.
+    LIST_FORM = "logic/list-form", Error, off
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that solutions in the mapping form keep the order of keys that the tools write.
+    /// That is the index, the id and the two names, then the rest in byte order.
+    ///
+    /// ## Why it matters
+    /// The next tool to write the file sorts the keys, and buries its real change in the diff.
+    ///
+    /// ## How to fix
+    /// Move the key to its place.
+    KEY_ORDER = "logic/key-order", Error, off
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that every row's speed is zero.
+    ///
+    /// ## Why it matters
+    /// Some teams do not publish measured speeds.
+    ///
+    /// ## How to fix
+    /// Set the speeds to `0.0`.
+    RECORDED_SPEED = "logic/recorded-speed", Error, off
+}
+
+pub(super) fn check(file: &File<'_>, report: &mut Report) {
+    let logic = file.logic;
+    if file.is_new && logic.form == Form::List && logic.standard.dialect.is_lite() {
+        report.add(
+            file.at(
+                &LIST_FORM,
+                logic.header.version.span,
+                "this new file is in the list form",
+            )
+            .help("write it in the mapping form"),
+        );
+    }
+    if logic.form == Form::Mapping && file.selection.has(&KEY_ORDER) {
+        let rank = |key| {
+            (
+                LEADING_KEYS
+                    .iter()
+                    .position(|&leading| leading == key)
+                    .unwrap_or(LEADING_KEYS.len()),
+                key,
+            )
+        };
+        for solution in &logic.solutions {
+            let mut neighbours = solution.fields.iter().zip(solution.fields.iter().skip(1));
+            if let Some((before, field)) =
+                neighbours.find(|(before, field)| rank(before.key) > rank(field.key))
+            {
+                let message = format!(
+                    "`{}` comes after `{}`, in {solution}",
+                    field.key, before.key
+                );
+                report.add(
+                    file.at(&KEY_ORDER, field.span, message)
+                        .subject(solution.subject())
+                        .cause(field.key)
+                        .help("move it to its place"),
+                );
+            }
+        }
+    }
+    if file.selection.has(&RECORDED_SPEED) {
+        let mut measured = logic.table.rows().iter().filter(|row| row.score != 0.0);
+        if let Some(row) = measured.next() {
+            let message = format!(
+                "the size {} records the speed {}",
+                Size(row.numbers),
+                row.score
+            );
+            report.add(
+                file.at(&RECORDED_SPEED, row.span, message)
+                    .times(1 + measured.count())
+                    .help("write `0.0`"),
+            );
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Stored values that follow from others, and so give away an edit by hand.
+
+use super::File;
+use crate::finding::{Report, declare_rule};
+use crate::model::logic::{Key, Solution};
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that `MacroTile0`, `MacroTile1` and `NumThreads` are what the work group, thread tile
+    /// and matrix instruction give. Custom kernels are exempt.
+    ///
+    /// ## Why it matters
+    /// One side was edited by hand. The build derives the values again, so the kernel that ships is
+    /// not the one that was tuned, or not the one that the edit asked for.
+    ///
+    /// ## How to fix
+    /// Undo the edit, or generate the solution again.
+    DERIVED_VALUE = "logic/derived-value", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that the `MT<a>x<b>x<c>` in a solution's name is its macro tile and `DepthU`.
+    ///
+    /// ## Why it matters
+    /// The solution was edited by hand, and profiles and waivers will call it by a wrong name.
+    ///
+    /// ## How to fix
+    /// Generate the solution again, or correct the name.
+    NAME_MISMATCH = "logic/name-mismatch", Warning
+}
+
+pub(super) fn check(file: &File<'_>, solution: &Solution<'_>, report: &mut Report) {
+    if solution.custom_kernel_name().is_some() {
+        return;
+    }
+    if let Some((key, found, formula, due)) = contradiction(solution) {
+        let what = format_args!("`{key}` is {found}, but {formula} is {due}");
+        report.add(
+            file.about(&DERIVED_VALUE, solution, key, what)
+                .help("undo the edit, or generate the solution again"),
+        );
+    }
+    if let (Some(named), [Some(m), Some(n), Some(depth)]) = (
+        solution.name().and_then(named_tile),
+        [Key::MacroTile0, Key::MacroTile1, Key::DepthU].map(|key| solution.integer(key)),
+    ) && named != [m, n, if depth > 0 { depth } else { named[2] }]
+    {
+        let what = format_args!(
+            "the name says MT{}x{}x{}, but the macro tile and `DepthU` are {m}x{n}x{depth}",
+            named[0], named[1], named[2]
+        );
+        report.add(
+            file.about(&NAME_MISMATCH, solution, Key::SolutionNameMin, what)
+                .help("generate the solution again, or correct the name"),
+        );
+    }
+}
+
+/// The first stored value that is not the product of its factors. Only what is written counts:
+/// a default is not an edit.
+fn contradiction(solution: &Solution<'_>) -> Option<(Key, i64, &'static str, i64)> {
+    let number = |key| solution.value(key)?.integer();
+    let pair = |key| solution.value(key)?.integers::<2>();
+    let work_group = solution
+        .value(Key::WorkGroup)
+        .and_then(|value| value.integers::<3>());
+    // The oldest files have an instruction and no switch for it.
+    let uses_matrix_instruction = solution
+        .flag(Key::EnableMatrixInstruction)
+        .or_else(|| solution.flag(Key::MatrixInstruction))
+        == Some(true);
+    let (wave_tile, wave_group) = (pair(Key::MIWaveTile), pair(Key::MIWaveGroup));
+    let block = solution
+        .value(Key::MIBlock)
+        .and_then(|value| value.integers::<6>());
+    let differs = |key, formula, factors: &[Option<i64>]| {
+        let due = factors.iter().try_fold(1_i64, |product, factor| {
+            Some(product.saturating_mul((*factor)?))
+        })?;
+        number(key)
+            .filter(|&found| found != due)
+            .map(|found| (key, found, formula, due))
+    };
+
+    let sides = [
+        (Key::MacroTile0, Key::SubGroup0, Key::ThreadTile0),
+        (Key::MacroTile1, Key::SubGroup1, Key::ThreadTile1),
+    ];
+    let tile = sides
+        .into_iter()
+        .enumerate()
+        .find_map(|(side, (tile, sub_group, thread_tile))| {
+            let from_inputs = if uses_matrix_instruction {
+                let factors = [
+                    block.map(|block| block[side]),
+                    block.map(|block| block[4 + side]),
+                    wave_tile.map(|tile| tile[side]),
+                    wave_group.map(|group| group[side]),
+                ];
+                differs(
+                    tile,
+                    "the product of `MIBlock`, `MIWaveTile` and `MIWaveGroup`",
+                    &factors,
+                )
+            } else {
+                differs(
+                    tile,
+                    "`WorkGroup` times `ThreadTile`",
+                    &[
+                        work_group.map(|group| group[side]),
+                        pair(Key::ThreadTile).map(|tile| tile[side]),
+                    ],
+                )
+            };
+            from_inputs.or_else(|| {
+                differs(
+                    tile,
+                    "`SubGroup` times `ThreadTile`",
+                    &[number(sub_group), number(thread_tile)],
+                )
+            })
+        });
+    tile.or_else(|| {
+        differs(
+            Key::NumThreads,
+            "the product of `WorkGroup`",
+            &work_group?.map(Some),
+        )
+    })
+    .or_else(|| {
+        let waves = wave_group.filter(|_| uses_matrix_instruction)?;
+        differs(
+            Key::NumThreads,
+            "the number of lanes in the waves of `MIWaveGroup`",
+            &[
+                Some(waves[0]),
+                Some(waves[1]),
+                number(Key::WavefrontSize),
+                work_group.map(|group| group[2]),
+            ],
+        )
+    })
+}
+
+fn named_tile(name: &str) -> Option<[i64; 3]> {
+    let mut sides = name
+        .split('_')
+        .find_map(|word| word.strip_prefix("MT"))?
+        .split('x')
+        .map(|side| side.parse().ok());
+    Some([sides.next()??, sides.next()??, sides.next()??])
+}

@@ -1,0 +1,240 @@
+//! Solutions that the hardware, the generator or the runtime will not take.
+
+use super::File;
+use crate::finding::{Report, declare_rule};
+use crate::model::logic::{Key, Solution};
+use crate::model::tables::Value;
+
+const SPLITS: [i64; 10] = [1, 2, 4, 8, 16, 32, 64, 96, 128, 256];
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that `WorkGroup` is three numbers whose product is a multiple of 32, up to 1,024.
+    /// The third must be a split that the generator knows.
+    ///
+    /// ## Why it matters
+    /// The GPU cannot launch the kernel, or the build rejects the solution.
+    ///
+    /// ## How to fix
+    /// Generate the solution again.
+    WORK_GROUP = "logic/work-group", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that a solution's LDS fits its GPU. Custom kernels and solutions with `NoReject` are
+    /// exempt, since their stored figures are often stale.
+    ///
+    /// ## Why it matters
+    /// The generator rejects the solution, or the kernel fails to launch.
+    ///
+    /// ## How to fix
+    /// Use a smaller tile or `DepthU`. The solution may have been copied from a larger GPU's logic.
+    LDS_OVERFLOW = "logic/lds-overflow", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that `WorkGroupMappingXCC` is a power of two that divides `WorkGroupMappingXCCGroup`.
+    /// A group of -1 stands for the GPU's compute units, taken from the header or the folder.
+    /// Today's TensileLite also needs it to divide the count in a `_<n>cu` folder's name.
+    ///
+    /// ## Why it matters
+    /// The solution refuses every problem at run time. Its rows are dead, and the runtime may fall
+    /// back on scanning thousands of solutions for each call.
+    ///
+    /// ## How to fix
+    /// Use 1, or a power of two that divides the count.
+    XCC_MAPPING = "logic/xcc-mapping", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that a classic solution with `StoreRemapVectorWidth` has a `MacroTile0` that is a
+    /// power of two.
+    ///
+    /// ## Why it matters
+    /// Store remapping with a tile such as 96 has written outside the output.
+    ///
+    /// ## How to fix
+    /// Set `StoreRemapVectorWidth: 0`, or tune another tile.
+    STORE_REMAP = "logic/store-remap", Warning
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that no solution is stored with `Valid: false`. Older generators reset the flag, so
+    /// for their logic the rule runs only if it is selected by its id.
+    ///
+    /// ## Why it matters
+    /// The check that today's build runs first rejects the solution.
+    ///
+    /// ## How to fix
+    /// Generate the solution again, or delete it.
+    MARKED_INVALID = "logic/marked-invalid", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Reports generated solutions that pin an older `KernArgsVersion` than the generator's own.
+    /// Older versions usually still work.
+    ///
+    /// ## Why it matters
+    /// When a layout is retired, the host packs arguments by the pinned version and the new kernel
+    /// reads them by the current one.
+    ///
+    /// ## How to fix
+    /// Remove `KernArgsVersion` from the solution's `InternalSupportParams`.
+    OLD_ARGUMENT_VERSION = "logic/old-argument-version", Warning, off
+}
+
+pub(super) fn check(file: &File<'_>, solution: &Solution<'_>, report: &mut Report) {
+    let standard = file.logic.standard;
+    let is_generated = solution.custom_kernel_name().is_none();
+    if solution.flag(Key::WorkGroup).is_some()
+        && !solution.integers(Key::WorkGroup).is_some_and(is_launchable)
+    {
+        let what = format_args!(
+            "`WorkGroup` is {}, not three numbers that make a multiple of 32 threads up to 1024 and end in a valid split",
+            solution.shown(Key::WorkGroup)
+        );
+        report.add(
+            file.about(&WORK_GROUP, solution, Key::WorkGroup, what)
+                .help("generate the solution again"),
+        );
+    }
+    if is_generated {
+        check_lds(file, solution, report);
+    }
+    check_xcc(file, solution, report);
+
+    if let (false, Some(1..), Some(tile)) = (
+        standard.dialect.is_lite(),
+        solution.integer(Key::StoreRemapVectorWidth),
+        solution.integer(Key::MacroTile0),
+    ) && !is_power_of_two(tile)
+    {
+        let what = format_args!(
+            "stores are remapped with a `MacroTile0` of {tile}, which is not a power of two"
+        );
+        report.add(
+            file.about(&STORE_REMAP, solution, Key::StoreRemapVectorWidth, what)
+                .help("write `StoreRemapVectorWidth: 0`, or tune another tile"),
+        );
+    }
+    if solution.flag(Key::Valid) == Some(false)
+        && file.wants_where(&MARKED_INVALID, standard.is_today())
+    {
+        report.add(
+            file.about(&MARKED_INVALID, solution, Key::Valid, "`Valid` is false")
+                .help("generate the solution again, or delete it"),
+        );
+    }
+    if is_generated
+        && file.wants_old_versions
+        && let Some(pinned) = solution
+            .value(Key::InternalSupportParams)
+            .and_then(|support| support.get("KernArgsVersion")?.integer())
+        && let Some(current) = standard
+            .tables
+            .internal_support
+            .default_of("KernArgsVersion")
+            .and_then(Value::integer)
+            .filter(|&current| pinned < current)
+    {
+        let what = format_args!(
+            "`KernArgsVersion` is pinned to {pinned}, and the generator's is {current}"
+        );
+        report.add(
+            file.about(
+                &OLD_ARGUMENT_VERSION,
+                solution,
+                Key::InternalSupportParams,
+                what,
+            )
+            .help("remove `KernArgsVersion`"),
+        );
+    }
+}
+
+fn is_launchable([x, y, split]: [i64; 3]) -> bool {
+    let threads = x.saturating_mul(y).saturating_mul(split);
+    x > 0 && threads % 32 == 0 && (32..=1024).contains(&threads) && SPLITS.contains(&split)
+}
+
+fn is_power_of_two(number: i64) -> bool {
+    u64::try_from(number).is_ok_and(u64::is_power_of_two)
+}
+
+fn check_lds(file: &File<'_>, solution: &Solution<'_>, report: &mut Report) {
+    let (key, bytes) = match (
+        solution.value(Key::LdsNumBytes),
+        solution.value(Key::LdsNumElements),
+    ) {
+        (Some(bytes), _) => (Key::LdsNumBytes, bytes.integer()),
+        (None, Some(elements)) => (
+            Key::LdsNumElements,
+            elements
+                .integer()
+                .zip(file.logic.problem_type.input_bits)
+                .map(|(count, bits)| count.saturating_mul(bits.into()) / 8),
+        ),
+        (None, None) => return,
+    };
+    if let (Some(bytes), Some(limit)) = (bytes, file.logic.header.lds_bytes)
+        && bytes > limit
+        && solution.flag(Key::NoReject) != Some(true)
+    {
+        let what = format_args!(
+            "the kernel needs {bytes} bytes of LDS, and {} has {limit}",
+            file.logic.header.architecture.value
+        );
+        report.add(
+            file.about(&LDS_OVERFLOW, solution, key, what)
+                .help("use a smaller tile or `DepthU`"),
+        );
+    }
+}
+
+fn check_xcc(file: &File<'_>, solution: &Solution<'_>, report: &mut Report) {
+    let Some(xcc) = solution
+        .integer(Key::WorkGroupMappingXCC)
+        .filter(|xcc| xcc.abs_diff(0) != 1)
+    else {
+        return;
+    };
+    let in_folder = file.folder_cu_count;
+    let group = match solution
+        .integer(Key::WorkGroupMappingXCCGroup)
+        .unwrap_or(-1)
+    {
+        -1 => file
+            .logic
+            .header
+            .cu_count
+            .or(in_folder)
+            .map(|count| (count, "the GPU's number of compute units")),
+        group => Some((group, "`WorkGroupMappingXCCGroup`")),
+    };
+    let by_folder = in_folder
+        .filter(|_| file.logic.standard.is_today())
+        .map(|count| (count, "the folder's number of compute units"));
+    let what = if !is_power_of_two(xcc) {
+        "is not a power of two".to_owned()
+    } else if let Some((count, meaning)) = [group, by_folder]
+        .into_iter()
+        .flatten()
+        .find(|(count, _)| count % xcc != 0)
+    {
+        format!("does not divide {count}, {meaning}")
+    } else {
+        return;
+    };
+    let occurrence = file.about(
+        &XCC_MAPPING,
+        solution,
+        Key::WorkGroupMappingXCC,
+        format_args!("`WorkGroupMappingXCC: {xcc}` {what}"),
+    );
+    report.add(occurrence.help("use 1, or a power of two that divides the count; as it is, the solution refuses every problem"));
+}

@@ -1,0 +1,171 @@
+//! The file's problem type, and the copies of it in the solutions.
+
+use super::File;
+use crate::finding::{Report, declare_rule, list};
+use crate::model::dialect::Dialect;
+use crate::model::logic::{Key, ProblemType};
+use crate::model::tables::{Tables, Value};
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that a file's problem type is one that the generator takes. Its data types must
+    /// exist, their combination must be supported, and its indices must follow from its transposes.
+    ///
+    /// ## Why it matters
+    /// The build stops on an unknown type. It overwrites the indices, so if the transposes are
+    /// what is wrong, the kernels serve another layout than they were tuned for.
+    ///
+    /// ## How to fix
+    /// Correct the key. Data type numbers differ between Tensile, older and newer TensileLite.
+    INVALID_PROBLEM_TYPE = "logic/invalid-problem-type", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that each solution's `ProblemType` is the file's, once defaults are filled in and
+    /// derived keys left out. Today's TensileLite overwrites it, and is not checked.
+    ///
+    /// ## Why it matters
+    /// The build stops. The solution was most likely merged into the wrong file.
+    ///
+    /// ## How to fix
+    /// Move the solution to the file for its problem type, or correct the keys named.
+    PROBLEM_TYPE_MISMATCH = "logic/problem-type-mismatch", Error
+}
+
+pub(super) fn check(file: &File<'_>, report: &mut Report) {
+    for (key, message) in type_faults(file).into_iter().chain(index_faults(file)) {
+        let help = format!(
+            "correct `{key}`; this file is read as {}",
+            file.logic.standard.dialect
+        );
+        report.add(
+            file.at(&INVALID_PROBLEM_TYPE, file.problem_span(&key), message)
+                .subject(key)
+                .help(help),
+        );
+    }
+    if !file.logic.standard.is_today() {
+        check_solutions(file, report);
+    }
+}
+
+fn type_faults(file: &File<'_>) -> Vec<(String, String)> {
+    let (problem_type, standard) = (&file.logic.problem_type, file.logic.standard);
+    if problem_type.get("DataType").is_none() {
+        return vec![(
+            "DataType".to_owned(),
+            "the problem type has no `DataType`".to_owned(),
+        )];
+    }
+    let mut faults: Vec<_> = problem_type
+        .unknown_data_types()
+        .map(|(key, value)| {
+            (
+                key.clone(),
+                format!("`{key}` holds {value}, which is no data type"),
+            )
+        })
+        .collect();
+    if let [Some(a), Some(b), Some(output), Some(compute)] = [
+        "MacDataTypeA",
+        "MacDataTypeB",
+        "DestDataType",
+        "ComputeDataType",
+    ]
+    .map(|key| problem_type.letter(key))
+    {
+        let is_supported = |tables: &Tables| tables.supports_gemm([a, b], output, compute);
+        if faults.is_empty() && problem_type.is_gemm() && !standard.vocabularies().any(is_supported)
+        {
+            let inputs = if a == b {
+                a.to_owned()
+            } else {
+                format!("{a} and {b}")
+            };
+            faults.push((
+                "DataType".to_owned(),
+                format!(
+                    "the generator has no GEMM from {inputs} to {output} that computes in {compute}"
+                ),
+            ));
+        }
+    }
+    faults
+}
+
+fn index_faults(file: &File<'_>) -> impl Iterator<Item = (String, String)> {
+    let matrices = ["A", "B"].into_iter().zip(
+        file.logic
+            .problem_type
+            .index_assignments()
+            .into_iter()
+            .flatten(),
+    );
+    matrices.filter_map(|(matrix, due)| {
+        let key = format!("IndexAssignments{matrix}");
+        let written = file.logic.problem_fields.get(&key)?.value;
+        let due = Value::List(due.into_iter().map(Value::Int).collect());
+        (!Value::from(written).equals(&due)).then(|| {
+            (
+                key.clone(),
+                format!(
+                    "`{key}` is {written}, but `Transpose{matrix}` and `Batched` make it {due}"
+                ),
+            )
+        })
+    })
+}
+
+fn check_solutions(file: &File<'_>, report: &mut Report) {
+    let logic = file.logic;
+    let mut last: Option<(_, Option<String>)> = None;
+    // A custom kernel's own problem type replaces the solution's, and has a rule of its own.
+    for solution in logic
+        .solutions
+        .iter()
+        .filter(|solution| solution.custom_kernel_name().is_none())
+    {
+        let Some(field) = solution.field(Key::ProblemType) else {
+            continue;
+        };
+        if last.as_ref().is_none_or(|(pair, _)| *pair != field.pair) {
+            let fault = match logic.parsed.nested_problem_type(field, logic.standard) {
+                Some(own) => differences(&own, &logic.problem_type),
+                None if logic.standard.dialect == Dialect::Classic
+                    && field.value.text() == Some("derive") =>
+                {
+                    None
+                }
+                None => Some(format!("`ProblemType` is `{}`, not a mapping", field.value)),
+            };
+            last = Some((field.pair, fault));
+        }
+        if let Some((_, Some(fault))) = &last {
+            let occurrence = file
+                .about(&PROBLEM_TYPE_MISMATCH, solution, Key::ProblemType, fault)
+                .help("move the solution to the file for its problem type, or correct it");
+            report.add(occurrence.related(
+                file.path,
+                logic.problem_fields.span,
+                "the file's problem type",
+            ));
+        }
+    }
+}
+
+fn differences(own: &ProblemType, files: &ProblemType) -> Option<String> {
+    if own.identity == files.identity {
+        return None;
+    }
+    let keys: Vec<_> = own
+        .differences(files)
+        .map(|(key, own, files)| format!("`{key}` ({own}, not {files})"))
+        .collect();
+    (!keys.is_empty()).then(|| {
+        format!(
+            "the problem type differs from the file's in {}",
+            list(keys, 4)
+        )
+    })
+}

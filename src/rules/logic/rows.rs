@@ -1,0 +1,171 @@
+//! The size table against the solution list.
+
+use super::File;
+use crate::finding::{Report, declare_rule, list, plural};
+use crate::model::logic::{Lookup, Size};
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that every row of the size table, and every decision tree, names a position in the
+    /// file's solution list.
+    ///
+    /// ## Why it matters
+    /// Too large a number stops the build. A negative one counts from the end without a word.
+    ///
+    /// ## How to fix
+    /// Point the row at the solution that it was tuned for, or delete it. A solution that no row
+    /// uses is often the one.
+    ROW_OUT_OF_RANGE = "logic/row-out-of-range", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that some row leads to each solution, in the library types that have rows.
+    ///
+    /// ## Why it matters
+    /// The kernel is built and shipped but never chosen. Its row may point elsewhere by mistake.
+    ///
+    /// ## How to fix
+    /// Give the solution its row, or delete it and number the rest again.
+    UNUSED_SOLUTION = "logic/unused-solution", Warning
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that a file has solutions and, in the library types that have rows, at least one row.
+    ///
+    /// ## Why it matters
+    /// No problem is ever answered from this file.
+    ///
+    /// ## How to fix
+    /// Restore the rows, or delete the file.
+    EMPTY_TABLE = "logic/empty-table", Warning
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Reports rows whose speed is zero or infinite. Many working files record no speeds.
+    ///
+    /// ## Why it matters
+    /// Where two rows have one key, the speed decides between them, as it does when logic is merged.
+    ///
+    /// ## How to fix
+    /// Benchmark the size again.
+    UNMEASURED_SPEED = "logic/unmeasured-speed", Warning, off
+}
+
+pub(super) fn check(file: &File<'_>, report: &mut Report) {
+    let (logic, rows) = (file.logic, file.logic.table.rows());
+    if file.row_counts.iter().sum::<usize>() < rows.len() || !logic.table.tree_choices.is_empty() {
+        check_range(file, report);
+    }
+
+    let has_rows = logic.table.lookup != Lookup::NoRows;
+    if logic.solutions.is_empty() {
+        report.add(
+            file.at(
+                &EMPTY_TABLE,
+                logic.solutions_span,
+                "the file has no solutions",
+            )
+            .help("restore them, or delete the file"),
+        );
+    } else if has_rows && rows.is_empty() && logic.flaws.is_empty() {
+        let message = format!(
+            "the size table is empty, so nothing leads to the file's {}",
+            plural(logic.solutions.len(), "solution")
+        );
+        report.add(
+            file.at(&EMPTY_TABLE, logic.table.span, message)
+                .help("restore the rows, or delete the file"),
+        );
+    } else if has_rows && logic.flaws.is_empty() {
+        for solution in logic
+            .solutions
+            .iter()
+            .filter(|solution| file.row_counts[solution.position] == 0)
+        {
+            let occurrence = file.at(
+                &UNUSED_SOLUTION,
+                solution.fields.span,
+                format!("no row leads to {solution}"),
+            );
+            report.add(
+                occurrence
+                    .subject(solution.subject())
+                    .cause("unused")
+                    .help("give it its row, or delete it and number the rest again"),
+            );
+        }
+    }
+
+    if file.selection.has(&UNMEASURED_SPEED) {
+        let mut unmeasured = rows
+            .iter()
+            .filter(|row| row.score == 0.0 || row.score.is_infinite());
+        if let Some(row) = unmeasured.next() {
+            let message = format!("the size {} has the speed {}", Size(row.numbers), row.score);
+            report.add(
+                file.at(&UNMEASURED_SPEED, row.span, message)
+                    .times(1 + unmeasured.count())
+                    .help("benchmark it again"),
+            );
+        }
+    }
+}
+
+fn check_range(file: &File<'_>, report: &mut Report) {
+    let (logic, count) = (file.logic, file.logic.solutions.len());
+    let valid = if count == 0 {
+        "the file has none".to_owned()
+    } else {
+        format!(
+            "the file has {}, at positions 0 to {}",
+            plural(count, "solution"),
+            count - 1
+        )
+    };
+    let unused: Vec<_> = (0..count)
+        .filter(|&position| file.row_counts[position] == 0 && logic.table.lookup != Lookup::NoRows)
+        .collect();
+    let hint = if unused.is_empty() {
+        String::new()
+    } else {
+        format!("; no row uses solution {}", list(unused, 5))
+    };
+
+    let by_rows = logic
+        .table
+        .rows()
+        .iter()
+        .map(|row| (i64::from(row.index), row.span, Some(Size(row.numbers))));
+    let by_trees = logic
+        .table
+        .tree_choices
+        .iter()
+        .map(|&(position, span)| (position, span, None));
+    for (position, span, size) in by_rows
+        .chain(by_trees)
+        .filter(|&(position, ..)| !(0..count as i64).contains(&position))
+    {
+        let (who, subject) = size
+            .map_or(("a decision tree".to_owned(), "tree".to_owned()), |size| {
+                (format!("the row for {size}"), size.to_string())
+            });
+        let occurrence = file
+            .at(
+                &ROW_OUT_OF_RANGE,
+                span,
+                format!("{who} names solution {position}, but {valid}"),
+            )
+            .subject(subject)
+            .cause(format!("solution {position}"));
+        report.add(
+            occurrence
+                .help(format!(
+                    "point it at the solution that it was tuned for, or delete it{hint}"
+                ))
+                .related(file.path, logic.solutions_span, "the solutions start here"),
+        );
+    }
+}

@@ -1,0 +1,35 @@
+use std::path::Path;
+
+use super::File;
+use crate::finding::{Occurrence, Report, declare_rule};
+use crate::model::logic::Flaw;
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that a logic file has each of its parts, in the right place and of the right kind.
+    /// The parts are the version, schedule, architecture, problem type, solutions, size rows and,
+    /// in TensileLite, the library type.
+    ///
+    /// ## Why it matters
+    /// The build stops on the file, usually with a Python traceback that does not name it.
+    ///
+    /// ## How to fix
+    /// Compare the file with a working one. In the list form a missing item shifts all after it.
+    SHAPE = "logic/shape", Error
+}
+
+pub(super) fn check(file: &File<'_>, report: &mut Report) {
+    for flaw in &file.logic.flaws {
+        report.add(flawed(file.path, flaw));
+    }
+}
+
+pub(crate) fn flawed(path: &Path, flaw: &Flaw) -> Occurrence {
+    Occurrence {
+        span: flaw.span,
+        ..SHAPE.in_file(path, &flaw.message)
+    }
+    .subject(flaw.part)
+    .cause(flaw.part)
+    .help("compare the file with a working logic file, or generate it again")
+}

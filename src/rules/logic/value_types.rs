@@ -1,0 +1,181 @@
+//! Values of the wrong type: `1`, `true` and `1.0` are three types once they are in a catalog.
+
+use std::collections::BTreeMap;
+
+use super::File;
+use crate::finding::{Edit, Report, declare_rule, list};
+use crate::model::logic::{Field, Standard};
+use crate::model::tables::{Table, Tables, Type, Types, Value};
+
+/// Derived keys that hold a name, or else something false. The generator does not derive them
+/// again, and tests them now for truth and now against the names.
+const STORED_NAMES: [&str; 1] = ["_GlobalAccumulation"];
+
+declare_rule! {
+    /// ## What it does
+    /// Checks that in today's TensileLite each parameter has exactly its type: `true` is not `1`,
+    /// and `1` is not `1.0`.
+    ///
+    /// ## Why it matters
+    /// The build stops. Where it does not, the type reaches the catalog, and loading that fails
+    /// with `std::bad_cast`.
+    ///
+    /// ## How to fix
+    /// Write the same value in the type that is due. `--fix` does that.
+    WRONG_TYPE = "logic/wrong-type", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Checks, in every dialect, for a value whose type changes its meaning. Examples are `true`
+    /// where a name is due, and a string where a boolean or a number is.
+    ///
+    /// ## Why it matters
+    /// One part of the generator takes the value as set and another does not. With
+    /// `_GlobalAccumulation: true`, the catalog calls for a helper kernel that was never built.
+    ///
+    /// ## How to fix
+    /// Write the value that is meant. That takes knowing the solution, so there is no automatic fix.
+    MISLEADING_TYPE = "logic/misleading-type", Error
+}
+
+declare_rule! {
+    /// ## What it does
+    /// Reports a logic file that could be for the 2024 TensileLite or for today's, and has types
+    /// that only today's rejects.
+    ///
+    /// ## Why it matters
+    /// With no checkout and no `--dialect`, it cannot be told whether the build will stop.
+    ///
+    /// ## How to fix
+    /// Pass `--dialect` or `--tensile`. With `--dialect tensilelite`, `--fix` mends the types.
+    REJECTED_TODAY = "logic/rejected-today", Warning
+}
+
+enum Verdict<'t> {
+    Misleading(String),
+    Wrong(&'t Types),
+    WrongToday,
+}
+
+pub(super) fn check(file: &File<'_>, report: &mut Report) {
+    let (logic, standard) = (file.logic, file.logic.standard);
+    let solution: fn(&Tables) -> &Table = |tables| &tables.solution;
+    let problem_type: fn(&Tables) -> &Table = |tables| &tables.problem_type;
+    let in_solutions = logic
+        .parsed
+        .refused(standard, logic.solution_fields(), |field| {
+            judge(standard, solution, field).is_none()
+        });
+    let suspects = in_solutions
+        .into_iter()
+        .map(|field| (field, solution))
+        .chain(
+            logic
+                .problem_fields
+                .iter()
+                .map(|field| (field, problem_type)),
+        );
+
+    let mut by_pair: BTreeMap<_, (Verdict<'_>, Vec<Field<'_>>)> = BTreeMap::new();
+    for (field, table) in suspects {
+        if let Some((_, fields)) = by_pair.get_mut(&field.pair) {
+            fields.push(field);
+        } else if let Some(verdict) = judge(standard, table, field) {
+            by_pair.insert(field.pair, (verdict, vec![field]));
+        }
+    }
+
+    let mut only_today = Vec::new();
+    for (verdict, fields) in by_pair.values() {
+        let Field {
+            key, value, span, ..
+        } = fields[0];
+        let found = format!("`{key}` is `{value}`, {}", type_of(fields[0]));
+        let occurrence = match verdict {
+            Verdict::Misleading(due) => file.at(&MISLEADING_TYPE, span, format!("{found}, where {due} is due; parts of the generator will read it differently")).help(format!("write {due}")),
+            Verdict::Wrong(types) => {
+                let occurrence = file.at(&WRONG_TYPE, span, format!("{found}, where {types} is due"));
+                match types.convert(&value.into()) {
+                    Some(mended) => occurrence.help(format!("write `{mended}`")).fix(fields.iter().filter_map(|&field| rewrite(file, field, &mended))),
+                    None => occurrence.help(format!("write {types}")),
+                }
+            }
+            Verdict::WrongToday => {
+                only_today.push((span, key));
+                continue;
+            }
+        };
+        report.add(occurrence.subject(key).cause(key).times(fields.len()));
+    }
+
+    only_today.sort();
+    if let Some(&(span, _)) = only_today.first() {
+        let keys = list(only_today.iter().map(|(_, key)| format!("`{key}`")), 3);
+        let message = format!(
+            "today's TensileLite rejects the type of {keys}, which the 2024 one takes; pass --dialect to say which this file is for"
+        );
+        report.add(file.at(&REJECTED_TODAY, span, message).help(
+            "pass `--dialect tensilelite` or `--dialect tensilelite-2024`, or `--tensile DIR`",
+        ));
+    }
+}
+
+fn judge<'t>(
+    standard: &'t Standard,
+    table: fn(&Tables) -> &Table,
+    field: Field<'_>,
+) -> Option<Verdict<'t>> {
+    let kind = type_of(field);
+    if STORED_NAMES.contains(&field.key) {
+        return (kind != Type::Str && field.value.is_truthy())
+            .then(|| Verdict::Misleading("a name such as `SingleBuffer`, or null,".to_owned()));
+    }
+    let refusing = |tables: &'t Tables| {
+        table(tables)
+            .get(field.key)
+            .map(|parameter| &parameter.types)
+            .filter(|types| !types.allows(kind))
+    };
+    let today = standard.also_today.as_deref().map(refusing);
+    match refusing(&standard.tables) {
+        Some(types) if standard.has_strict_types() => Some(Verdict::Wrong(types)),
+        Some(types)
+            if changes_meaning(field, types)
+                && standard
+                    .vocabularies()
+                    .all(|tables| !table(tables).has(field.key) || refusing(tables).is_some()) =>
+        {
+            Some(Verdict::Misleading(types.to_string()))
+        }
+        _ => today.flatten().map(|_| Verdict::WrongToday),
+    }
+}
+
+/// Python computes alike with booleans and numbers, and in a test takes all false values alike, and
+/// any word for true.
+fn changes_meaning(field: Field<'_>, due: &Types) -> bool {
+    let numeric = [Type::Bool, Type::Int, Type::Float];
+    let means_true = due.allows(Type::Bool)
+        && field
+            .value
+            .text()
+            .is_some_and(|text| text.to_ascii_lowercase().starts_with("true"));
+    field.value.is_truthy()
+        && !means_true
+        && !(numeric.contains(&type_of(field)) && numeric.into_iter().any(|kind| due.allows(kind)))
+}
+
+fn type_of(field: Field<'_>) -> Type {
+    match field.value.scalar() {
+        Some(scalar) => Type::of(scalar),
+        None if field.value.items().is_some() => Type::List,
+        None => Type::Map,
+    }
+}
+
+/// Only a bare word is rewritten: an alias or an anchor has other users.
+fn rewrite(file: &File<'_>, field: Field<'_>, mended: &Value) -> Option<Edit> {
+    (Some(&file.source.text[field.value_span.range()]) == field.value.text().map(str::as_bytes))
+        .then(|| Edit::replace(field.value_span, mended.to_string()))
+}

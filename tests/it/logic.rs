@@ -1,0 +1,9 @@
+//! The `logic/` rules.
+
+mod forms;
+mod header;
+mod places;
+mod sets;
+mod solutions;
+mod table;
+mod values;

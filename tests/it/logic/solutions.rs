@@ -1,0 +1,211 @@
+//! One solution's parameters against one another and the hardware.
+
+use crate::support::logic::{LogicFile, lint_text};
+
+fn today(entries: &str) -> crate::support::Ran {
+    LogicFile::today().solution(1, entries).lint(&[])
+}
+
+#[test]
+fn the_xcc_mapping_must_divide_the_compute_units() {
+    let on_38 = |entries| {
+        LogicFile::today()
+            .with(|file| file.architecture = "{Architecture: gfx942, CUCount: 38}")
+            .solution(1, entries)
+            .lint(&[])
+    };
+    on_38("WorkGroupMappingXCC: 4").fires(
+        "logic/xcc-mapping",
+        &["4` does not divide 38", "WGM2", "1 row"],
+    );
+    on_38("WorkGroupMappingXCC: 2").quiet("logic/xcc-mapping");
+    on_38("WorkGroupMappingXCC: -1").clean();
+    on_38("WorkGroupMappingXCC: 4; WorkGroupMappingXCCGroup: 32").clean();
+    today("WorkGroupMappingXCC: 304").fires("logic/xcc-mapping", &["not a power of two"]);
+    let in_folder = LogicFile::today()
+        .solution(1, "WorkGroupMappingXCC: 4; WorkGroupMappingXCCGroup: 32")
+        .lint_at("gfx942_38cu/x.yaml", &[]);
+    in_folder.fires("logic/xcc-mapping", &["the folder's"]);
+}
+
+#[test]
+fn the_matrix_instruction_must_exist_and_fit() {
+    for (entries, words) in [
+        (
+            "MatrixInstruction: [16, 16, 16, 1, 1, 2, 2, 2, 2]",
+            "four numbers or none",
+        ),
+        ("MatrixInstruction: []", "is empty"),
+        ("MatrixInstK: 8", "`MatrixInstK` is 8"),
+        (
+            "MatrixInstruction: [16, 16, 3, 1]; MatrixInstK: 3",
+            "no matrix instruction",
+        ),
+        (
+            "MatrixInstruction: [32, 32, 2, 1]; MatrixInstM: 32; MatrixInstN: 32; MatrixInstK: 2",
+            "for H inputs",
+        ),
+        ("MIWaveTile: [2]", "must be two numbers"),
+        ("MIBlock: [16, 16, 8, 1, 1, 1]", "[16, 16, 16, 1, 1, 1]"),
+        ("MatrixInstBM: 2", "`MIWaveGroup` starts with 2"),
+        ("MIInputPerThread: 8", "makes it 4"),
+        ("MIInputPerThreadMetadata: 1", "makes it 4"),
+    ] {
+        today(entries).fires("logic/matrix-instruction", &[words]);
+    }
+    today("MatrixInstruction: [32, 32, 2, 1]; MatrixInstM: 32; MatrixInstN: 32; MatrixInstK: 2; NoReject: true").quiet("logic/matrix-instruction");
+}
+
+#[test]
+fn source_swap_stores_a_non_square_instruction_swapped() {
+    let oblong = "ISA: [12, 5, 0]; MatrixInstruction: [32, 16, 128, 1]; MatrixInstM: 16; MatrixInstN: 32; MatrixInstK: 128; MIBlock: [32, 16, 128, 1, 1, 1]; MIInputPerThread: 128; WavefrontSize: 32";
+    let file = LogicFile::today()
+        .with(|file| (file.schedule, file.architecture) = ("gfx1250", "gfx1250"))
+        .solutions(oblong);
+    file.lint(&[])
+        .fires("logic/matrix-instruction", &["`MatrixInstM` is 16"]);
+    file.solutions("SourceSwap: true")
+        .lint(&[])
+        .quiet("logic/matrix-instruction");
+}
+
+#[test]
+fn derived_values_must_follow_from_their_inputs() {
+    today("MIWaveTile: [4, 2]").fires("logic/derived-value", &["`MacroTile0` is 64", "is 128"]);
+    today("NumThreads: 128").fires("logic/derived-value", &["`NumThreads` is 128"]);
+    today("SubGroup1: 32; ThreadTile1: 4").fires("logic/derived-value", &["`MacroTile1` is 64"]);
+    let plain = "MatrixInstruction: []; EnableMatrixInstruction: false; ThreadTile: [2, 8]";
+    today(plain).clean();
+    today(&plain.replace("2, 8", "4, 8"))
+        .fires("logic/derived-value", &["`WorkGroup` times `ThreadTile`"]);
+}
+
+#[test]
+fn old_files_use_a_matrix_instruction_without_saying_so() {
+    LogicFile::classic()
+        .without(1, "EnableMatrixInstruction")
+        .solution(1, "ThreadTile: [1, 32]")
+        .lint(&[])
+        .quiet("logic/derived-value");
+}
+
+#[test]
+fn the_name_gives_the_tile() {
+    today("DepthU: 64").fires("logic/name-mismatch", &["MT64x64x32", "64x64x64"]);
+    today("SolutionNameMin: Cijk_Ailk_Bljk_HHS_BH_MT064x064x32").quiet("logic/name-mismatch");
+}
+
+#[test]
+fn the_work_group_must_be_launchable() {
+    today("WorkGroup: [32, 64, 1]").fires("logic/work-group", &["[32, 64, 1]"]);
+    today("WorkGroup: [32, 8, 3]").fires("logic/work-group", &[]);
+    today("WorkGroup: [64, 4, 1]").quiet("logic/work-group");
+}
+
+#[test]
+fn lds_is_held_to_the_limit_of_the_gpu() {
+    today("LdsNumBytes: 65537").fires("logic/lds-overflow", &["65537", "65536"]);
+    LogicFile::classic()
+        .without(1, "LdsNumBytes")
+        .solution(1, "LdsNumElements: 40000")
+        .lint(&[])
+        .fires("logic/lds-overflow", &["80000"]);
+    LogicFile::gfx950()
+        .solutions("LdsNumBytes: 163840")
+        .lint(&[])
+        .quiet("logic/lds-overflow");
+}
+
+#[test]
+fn classic_store_remapping_needs_a_power_of_two() {
+    LogicFile::classic()
+        .solution(
+            1,
+            "StoreRemapVectorWidth: 4; MacroTile0: 96; MIWaveTile: [3, 2]",
+        )
+        .lint(&[])
+        .fires("logic/store-remap", &["96"]);
+    LogicFile::classic()
+        .solution(1, "StoreRemapVectorWidth: 4")
+        .lint(&[])
+        .quiet("logic/store-remap");
+}
+
+#[test]
+fn only_todays_checker_trusts_the_valid_flag() {
+    today("Valid: false").fires("logic/marked-invalid", &[]);
+    LogicFile::classic()
+        .solution(1, "Valid: false")
+        .lint(&[])
+        .quiet("logic/marked-invalid");
+}
+
+#[test]
+fn a_pinned_argument_version_is_reported_on_request() {
+    let pinned = |version| {
+        LogicFile::lite_2024()
+            .solution(
+                1,
+                &format!("InternalSupportParams: {{KernArgsVersion: {version}}}"),
+            )
+            .lint(&["--select", "logic/old-argument-version"])
+    };
+    pinned(1).fires("logic/old-argument-version", &["pinned to 1"]);
+    pinned(2).quiet("logic/old-argument-version");
+}
+
+#[test]
+fn each_dialect_has_keys_without_a_default() {
+    LogicFile::lite_2024()
+        .without(1, "CustomKernelName")
+        .lint(&[])
+        .fires("logic/missing-key", &["`CustomKernelName` is missing"]);
+    LogicFile::today()
+        .without(1, "EnableMatrixInstruction")
+        .lint(&[])
+        .fires("logic/missing-key", &["EnableMatrixInstruction"]);
+    LogicFile::today()
+        .without(1, "KernelLanguage")
+        .lint(&[])
+        .quiet("logic/missing-key");
+}
+
+#[test]
+fn repeated_names_and_solutions_are_reported_on_request() {
+    let select = ["--select", "logic/duplicate-name,logic/identical-solutions"];
+    LogicFile::today()
+        .lint(&select)
+        .quiet("logic/duplicate-name")
+        .quiet("logic/identical-solutions");
+    LogicFile::today()
+        .solutions("SolutionNameMin: Same")
+        .lint(&select)
+        .fires("logic/duplicate-name", &["solution 0"]);
+    LogicFile::today()
+        .without(1, "WorkGroupMapping")
+        .lint(&select)
+        .fires("logic/identical-solutions", &["solution 0"]);
+}
+
+#[test]
+fn a_uid_must_be_well_formed_and_the_solutions_own() {
+    let uids = |first: &str, second: &str| {
+        LogicFile::today()
+            .solution(0, &format!("SolutionUID: {first}"))
+            .solution(1, &format!("SolutionUID: {second}"))
+    };
+    uids("0u1", "0ULygHa16AHYF")
+        .lint(&[])
+        .quiet("logic/invalid-uid")
+        .quiet("logic/missing-uid");
+    for bad in ["0u01", "17", "0uLygHa16AHYG"] {
+        uids("0u1", bad)
+            .lint(&[])
+            .fires("logic/invalid-uid", &[bad]);
+    }
+    lint_text(uids("0u1", "0u1").mapping_form()).fires("logic/invalid-uid", &["DefaultSolution"]);
+    uids("0u1", "0u2")
+        .without(1, "SolutionUID")
+        .lint(&[])
+        .fires("logic/missing-uid", &["WGM2"]);
+}
