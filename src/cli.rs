@@ -7,7 +7,7 @@ pub(crate) mod progress;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands::{self, Status};
 use crate::failure::Failure;
@@ -44,6 +44,10 @@ enum Command {
     Files(commands::files::FilesOptions),
     /// Show what a logic file, catalog, code object, host library or library folder holds
     Inspect(commands::inspect::InspectOptions),
+    /// Show what changed between two logic files, trees or built libraries
+    Diff(commands::diff::DiffOptions),
+    /// Write a completion script for a shell
+    Completions { shell: clap_complete::Shell },
     /// List the rules
     Rules,
     /// Show what a rule checks, why, and how to mend its findings
@@ -98,6 +102,10 @@ fn dispatch(
         Some(Command::GpuWorker) => commands::gpu_worker::run(),
         Some(Command::Files(options)) => commands::files::run(options, common),
         Some(Command::Inspect(options)) => commands::inspect::run(options, common),
+        Some(Command::Diff(options)) => commands::diff::run(options, common),
+        Some(Command::Completions { shell }) => {
+            commands::completions::run(*shell, Arguments::command(), common)
+        }
         Some(Command::Rules) => commands::rules::run(common),
         Some(Command::Explain { rule }) => commands::explain::run(rule, common),
     }

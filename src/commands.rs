@@ -1,5 +1,7 @@
 //! One file for each command.
 
+pub(crate) mod completions;
+pub(crate) mod diff;
 pub(crate) mod explain;
 pub(crate) mod files;
 pub(crate) mod gpu_worker;

@@ -9,6 +9,7 @@ pub(crate) mod config;
 pub(crate) mod custom_kernel;
 pub(crate) mod data_type;
 pub(crate) mod dialect;
+pub(crate) mod difference;
 pub(crate) mod export_list;
 pub(crate) mod layout;
 pub(crate) mod library;

@@ -1,13 +1,15 @@
 //! Writes an outcome, one file per format. Nothing here decides what is wrong.
 
 mod concise;
+pub(crate) mod difference;
 mod github;
 mod human;
 pub(crate) mod json;
 mod junit;
-pub(crate) mod markdown;
+mod markdown;
 pub(crate) mod outline;
 pub(crate) mod printable;
+pub(crate) mod reference;
 mod sarif;
 mod summary;
 

@@ -1,7 +1,7 @@
 //! `tl-lint explain RULE`: a rule's documentation.
 
 use super::Status;
-use super::rules::{as_json, default_level};
+use super::rules::as_json;
 use crate::cli::options::Common;
 use crate::failure::Failure;
 use crate::report::Format;
@@ -16,7 +16,7 @@ pub(crate) fn run(selector: &str, common: &Common) -> Result<Status, Failure> {
                 out,
                 "# {} ({})\n\n{}",
                 rule.id,
-                default_level(rule),
+                rule.default_level(),
                 rule.docs()
             ),
         })

@@ -4,7 +4,7 @@ use super::Status;
 use crate::cli::options::Common;
 use crate::failure::Failure;
 use crate::finding::Rule;
-use crate::report::Format;
+use crate::report::{self, Format};
 use crate::rules;
 
 pub(crate) fn run(common: &Common) -> Result<Status, Failure> {
@@ -22,25 +22,20 @@ pub(crate) fn run(common: &Common) -> Result<Status, Failure> {
                 serde_json::Value::from_iter(rules.iter().copied().map(as_json))
             );
         }
+        if common.format == Format::Markdown {
+            return report::reference::write(out, &rules);
+        }
         rules.iter().try_for_each(|rule| {
             writeln!(
                 out,
                 "{:width$}  {:7}  {}",
                 rule.id,
-                default_level(rule),
+                rule.default_level(),
                 rule.summary()
             )
         })
     })?;
     Ok(Status::Passed)
-}
-
-pub(super) fn default_level(rule: &Rule) -> &'static str {
-    if rule.on_by_default {
-        rule.severity.name()
-    } else {
-        "off"
-    }
 }
 
 pub(super) fn as_json(rule: &Rule) -> serde_json::Value {

@@ -33,6 +33,15 @@ impl Rule {
         self.id.split('/').next().unwrap_or_default()
     }
 
+    /// "error", "warning" or "off".
+    pub(crate) fn default_level(&self) -> &'static str {
+        if self.on_by_default {
+            self.severity.name()
+        } else {
+            "off"
+        }
+    }
+
     /// The doc comment, as Markdown.
     pub(crate) fn docs(&self) -> String {
         self.unindented().flat_map(|line| [line, "\n"]).collect()

@@ -3,6 +3,7 @@
 pub(crate) mod change;
 pub(crate) mod index;
 pub(crate) mod objects;
+pub(crate) mod revision;
 mod sparse;
 
 use std::ffi::OsStr;

@@ -8,7 +8,7 @@ use super::summary;
 use crate::finding::{Outcome, plural};
 
 /// GitHub refuses a comment of more than 65,536 characters.
-const TABLE_BYTES: usize = 40_000;
+pub(super) const TABLE_BYTES: usize = 40_000;
 const SHOWN_NOT_CHECKED: usize = 20;
 
 pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
@@ -70,7 +70,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
 
 /// Text from the input, as inert text in a fixed-width font. Only inside `code` does GitHub make
 /// no link of an address, no mention of `@name` and no reference of `#1`.
-pub(crate) fn code(text: &str) -> String {
+pub(super) fn code(text: &str) -> String {
     let mut escaped = String::from("<code>");
     let text = printable(text);
     let mut characters = text.chars().peekable();

@@ -4,6 +4,7 @@ pub(crate) mod archive;
 pub(crate) mod checkout;
 pub(crate) mod config;
 pub(crate) mod device;
+pub(crate) mod git;
 pub(crate) mod host;
 pub(crate) mod library;
 pub(crate) mod logic;
@@ -47,6 +48,7 @@ impl Project {
         // No test may depend on the GPUs of the machine that it runs on.
         command.env("TL_LINT_HIP_LIBRARY", "no-such-libamdhip64.so");
         command.env("TL_LINT_CUDA_LIBRARY", "no-such-libcuda.so");
+        git::isolate(&mut command).current_dir(self.folder.path());
         command
     }
 

@@ -6,6 +6,8 @@ use super::Sifted;
 use super::coverage::Coverage;
 use crate::check::Context;
 use crate::finding::{Occurrence, Rule};
+use crate::model::logic::{Key, Logic, LogicReader, Standard};
+use crate::model::product::Product;
 use crate::rules;
 use crate::rules::waiver::{self, Fate};
 use crate::settings::known_bugs::{KnownBug, KnownBugs};
@@ -62,8 +64,22 @@ fn is_about_solutions(rule: &Rule) -> bool {
 
 /// The subjects of the solutions in `path` that an entry names.
 fn names_in(context: &Context<'_>, path: &Path, bug: &KnownBug) -> Vec<String> {
-    let _ = (context, path);
-    bug.solution_name.iter().cloned().collect()
+    let read = || {
+        let source = context.workspace.read_source(path).ok()?;
+        let mut reader = LogicReader::default();
+        let parsed = reader.parse(&source.text).ok()?;
+        let standard = Standard::guess(&parsed, Product::of_path(path));
+        let logic = Logic::new(&parsed, &standard).ok()?;
+        let named = logic
+            .solutions
+            .iter()
+            .filter(|solution| match &bug.solution_name {
+                Some(name) => solution.subject() == name,
+                None => solution.integer(Key::SolutionIndex) == bug.solution_index,
+            });
+        Some(named.map(|it| it.subject().to_owned()).collect())
+    };
+    read().unwrap_or_default()
 }
 
 /// Whether this run can tell that an entry's file does not exist, and is the shard to say so.

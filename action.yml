@@ -1,0 +1,81 @@
+name: tl-lint
+description: Check Tensile and TensileLite GEMM libraries, and annotate the pull request.
+branding:
+  icon: check-circle
+  color: red
+
+inputs:
+  paths:
+    description: The files and folders to check, one a line.
+    default: .
+  changed-since:
+    description: Check only what differs from the merge base with this revision. It needs the history.
+    default: ""
+  args:
+    description: More options, separated by white space. No shell reads them, so quotes have no effect.
+    default: ""
+  sarif-file:
+    description: Also write SARIF to this file.
+    default: ""
+  install:
+    description: Build tl-lint from this action's source. With false, it must be on the PATH.
+    default: "true"
+
+runs:
+  using: composite
+  steps:
+    - name: Identify the source
+      id: source
+      if: inputs.install == 'true'
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        hash=$(find Cargo.toml Cargo.lock src schemas -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)
+        echo "hash=$hash" >> "$GITHUB_OUTPUT"
+        echo "$RUNNER_TEMP/tl-lint/bin" >> "$GITHUB_PATH"
+
+    - name: Restore the binary
+      id: cache
+      if: inputs.install == 'true'
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/tl-lint
+        key: tl-lint-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
+
+    - name: Build tl-lint
+      if: inputs.install == 'true' && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        cargo install --locked --path . --root "$RUNNER_TEMP/tl-lint"
+
+    # Saved at once, since a job that fails on a finding saves nothing at its end.
+    - name: Save the binary
+      if: inputs.install == 'true' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/tl-lint
+        key: ${{ steps.cache.outputs.cache-primary-key }}
+
+    - name: Check
+      shell: bash
+      env:
+        PATHS: ${{ inputs.paths }}
+        CHANGED_SINCE: ${{ inputs.changed-since }}
+        ARGS: ${{ inputs.args }}
+        SARIF_FILE: ${{ inputs.sarif-file }}
+      run: |
+        summary=$(mktemp)
+        command=(tl-lint --format github --also-write "markdown=$summary")
+        if [ -n "$CHANGED_SINCE" ]; then command+=("--changed-since=$CHANGED_SINCE"); fi
+        if [ -n "$SARIF_FILE" ]; then command+=(--also-write "sarif=$SARIF_FILE"); fi
+        set -f
+        for word in $ARGS; do command+=("$word"); done
+        command+=(--)
+        while IFS= read -r path; do
+          if [ -n "$path" ]; then command+=("$path"); fi
+        done <<< "$PATHS"
+        status=0
+        "${command[@]}" || status=$?
+        cat "$summary" >> "$GITHUB_STEP_SUMMARY"
+        exit "$status"

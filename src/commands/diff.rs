@@ -1,0 +1,171 @@
+//! `tl-lint diff OLD NEW`: what changed, in a reviewer's terms.
+
+mod built;
+mod side;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use rayon::prelude::*;
+
+use self::side::Side;
+use super::Status;
+use crate::cli::options::Common;
+use crate::failure::Failure;
+use crate::input::source::Source;
+use crate::model::difference::{
+    Difference, Fate, FileChange, LogicChanges, TargetChange, Unreadable,
+};
+use crate::model::logic::{Logic, LogicReader, Standard};
+use crate::model::product::Product;
+use crate::report::{self, Format};
+
+#[derive(Debug, Args)]
+pub(crate) struct DiffOptions {
+    /// A logic file, a tree of them, a built library or a package; or REV:PATH from git
+    old: PathBuf,
+    /// The same, after the change
+    new: PathBuf,
+}
+
+/// A file's name within the old side and within the new one.
+type Pair<'a> = [Option<&'a Path>; 2];
+
+pub(crate) fn run(options: &DiffOptions, common: &Common) -> Result<Status, Failure> {
+    let write = match common.format {
+        Format::Human | Format::Concise => report::difference::text,
+        Format::Markdown => report::difference::markdown,
+        Format::Json => report::difference::json,
+        _ => return Err(Failure::new("diff writes --format human, markdown or json")),
+    };
+    let targets = common.settings()?.targets;
+    let (sides, left_out) = Side::both(&options.old, &options.new)?;
+    let mut difference = Difference::default();
+    let [old, new] = sides
+        .each_ref()
+        .map(|side| built::offer(side, &targets, &mut difference.unreadable));
+    let is_built = [&old, &new].map(|offer| !offer.is_empty());
+    let has_logic = sides.each_ref().map(|side| !side.logic.is_empty());
+    if (is_built == [true, false] && has_logic == [false, true])
+        || (is_built == [false, true] && has_logic == [true, false])
+    {
+        return Err(Failure::new(
+            "logic files cannot be compared with a built library",
+        ));
+    }
+    difference.targets = TargetChange::between(&old, &new);
+    for side in &sides {
+        difference.unreadable.extend(side.unreadable());
+    }
+    if !left_out
+        && is_built == [false; 2]
+        && has_logic == [false; 2]
+        && difference.unreadable.is_empty()
+    {
+        let (old, new) = (options.old.display(), options.new.display());
+        return Err(Failure::new(format!(
+            "nothing to compare: neither {old} nor {new} holds logic files or a built library"
+        )));
+    }
+
+    let compared = pairs(&sides)
+        .into_par_iter()
+        .map(|pair| compare(&sides, pair));
+    for result in compared.collect::<Vec<_>>() {
+        match result {
+            Ok(change) => difference.files.extend(change),
+            Err(unreadable) => difference.unreadable.push(unreadable),
+        }
+    }
+    difference.files.sort_by(|a, b| a.path.cmp(&b.path));
+    common.emit(|out| write(out, &difference))?;
+    Ok(if difference.unreadable.is_empty() {
+        Status::Passed
+    } else {
+        Status::Failed
+    })
+}
+
+/// Files go together by their place. One that left a folder while its namesake came to another
+/// has moved.
+fn pairs(sides: &[Side; 2]) -> Vec<Pair<'_>> {
+    let names: BTreeSet<_> = sides.iter().flat_map(|side| side.logic.keys()).collect();
+    let mut pairs = Vec::new();
+    let mut single: BTreeMap<_, Vec<Pair<'_>>> = BTreeMap::new();
+    for name in names {
+        match sides
+            .each_ref()
+            .map(|side| side.logic.contains_key(name).then_some(&**name))
+        {
+            pair @ [Some(_), Some(_)] => pairs.push(pair),
+            pair => single.entry(name.file_name()).or_default().push(pair),
+        }
+    }
+    for namesakes in single.into_values() {
+        match namesakes[..] {
+            [[old, None], [None, new]] | [[None, new], [old, None]] => pairs.push([old, new]),
+            _ => pairs.extend(namesakes),
+        }
+    }
+    pairs
+}
+
+/// `None` if the two files mean the same.
+fn compare(sides: &[Side; 2], [old, new]: Pair<'_>) -> Result<Option<FileChange>, Unreadable> {
+    let before = old.map(|name| File::read(&sides[0], name)).transpose()?;
+    let after = new.map(|name| File::read(&sides[1], name)).transpose()?;
+    let has_moved = old.zip(new).is_some_and(|(old, new)| old != new);
+    let changes = match (&before, &after) {
+        (Some(a), Some(b)) if a.source.text == b.source.text => LogicChanges::default(),
+        _ => File::with_logic(before.as_ref(), |old| {
+            File::with_logic(after.as_ref(), |new| Ok(LogicChanges::between(old, new)))
+        })?,
+    };
+    let status = Fate::of(old, new);
+    let shown = |side: &Side, name: Option<&Path>| name.map(|name| side.label(name));
+    let is_news = has_moved || status != Fate::Changed || !changes.is_empty();
+    Ok(is_news.then(|| FileChange {
+        path: shown(&sides[1], new)
+            .or(shown(&sides[0], old))
+            .unwrap_or_default(),
+        status,
+        old_path: shown(&sides[0], old.filter(|_| has_moved)),
+        changes,
+    }))
+}
+
+struct File<'a> {
+    side: &'a Side,
+    path: &'a Path,
+    source: Source,
+}
+
+impl<'a> File<'a> {
+    fn read(side: &'a Side, name: &Path) -> Result<Self, Unreadable> {
+        let path = &side.logic[name];
+        let source = side
+            .workspace
+            .read_source(path)
+            .map_err(|why| side.cannot_read(path, why))?;
+        Ok(Self { side, path, source })
+    }
+
+    /// The model borrows from its reader, so it can only be lent.
+    fn with_logic<T>(
+        file: Option<&Self>,
+        work: impl FnOnce(Option<&Logic<'_>>) -> Result<T, Unreadable>,
+    ) -> Result<T, Unreadable> {
+        let Some(Self { side, path, source }) = file else {
+            return work(None);
+        };
+        let mut reader = LogicReader::default();
+        let parsed = reader
+            .parse(&source.text)
+            .map_err(|why| side.cannot_read(path, why))?;
+        let standard = Standard::guess(&parsed, Product::of_path(path));
+        let logic =
+            Logic::new(&parsed, &standard).map_err(|flaw| side.cannot_read(path, flaw.message))?;
+        work(Some(&logic))
+    }
+}

@@ -1,0 +1,178 @@
+//! What differs between two logic files, or two built libraries. Positions are no part of it.
+
+mod sizes;
+mod solutions;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+pub(crate) use self::sizes::{Route, SizeChange, SizeChanges};
+use self::solutions::Lineage;
+pub(crate) use self::solutions::{Named, SolutionChanges};
+use super::logic::Logic;
+
+/// A parameter or a header field. `None` is absent.
+#[derive(Debug, Serialize)]
+pub(crate) struct Setting {
+    pub(crate) name: String,
+    pub(crate) old: Option<String>,
+    pub(crate) new: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct LogicChanges {
+    /// With the problem type.
+    pub(crate) header: Vec<Setting>,
+    pub(crate) solutions: SolutionChanges,
+    pub(crate) sizes: SizeChanges,
+    /// Parts that may differ, and that we cannot compare.
+    pub(crate) not_compared: Vec<&'static str>,
+}
+
+impl LogicChanges {
+    /// A side is `None` for a file that is added or removed.
+    pub(crate) fn between(old: Option<&Logic<'_>>, new: Option<&Logic<'_>>) -> Self {
+        let (solutions, lineage) = solutions::compare(old, new);
+        let mut changes = Self {
+            solutions,
+            sizes: sizes::compare(old, new, &lineage),
+            ..Self::default()
+        };
+        if let Some((old, new)) = old.zip(new) {
+            changes.header = differing(&heading(old), &heading(new));
+            changes
+                .not_compared
+                .extend(match &*new.header.library_type.value {
+                    "DecisionTree" => Some("the decision trees"),
+                    "MLPClassification" => Some("the classifier"),
+                    _ => None,
+                });
+        }
+        changes
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.header.is_empty()
+            && self.solutions.is_empty()
+            && self.sizes.is_empty()
+            && self.not_compared.is_empty()
+    }
+}
+
+fn heading(logic: &Logic<'_>) -> BTreeMap<String, String> {
+    let header = &logic.header;
+    let devices: BTreeSet<_> = header.devices.value.iter().map(|it| &*it.value).collect();
+    let [alternative, rounding] = header
+        .fp16_variant
+        .map(|is_set| is_set.then(|| true.to_string()));
+    let fields = [
+        ("MinimumRequiredVersion", Some(header.version.value.clone())),
+        ("ScheduleName", Some(header.schedule.value.clone())),
+        ("ArchitectureName", Some(header.architecture.value.clone())),
+        ("CUCount", header.cu_count.map(|count| count.to_string())),
+        ("IsAPU", header.is_apu.map(|flag| flag.to_string())),
+        ("DeviceNames", Some(Vec::from_iter(devices).join(", "))),
+        ("PerfMetric", Some(header.metric.clone())),
+        ("LibraryType", Some(header.library_type.value.clone())),
+        ("Fp16AltImpl", alternative),
+        ("Fp16AltImplRound", rounding),
+    ];
+    let problem_type = (logic.problem_type.iter())
+        .map(|(key, value)| (format!("ProblemType.{key}"), value.to_string()));
+    (fields.into_iter())
+        .filter_map(|(name, value)| Some((name.to_owned(), value?)))
+        .chain(problem_type)
+        .collect()
+}
+
+fn differing<S: Ord + ToString>(old: &BTreeMap<S, S>, new: &BTreeMap<S, S>) -> Vec<Setting> {
+    let names: BTreeSet<_> = old.keys().chain(new.keys()).collect();
+    (names.into_iter())
+        .filter(|name| old.get(name) != new.get(name))
+        .map(|name| Setting {
+            name: name.to_string(),
+            old: old.get(name).map(S::to_string),
+            new: new.get(name).map(S::to_string),
+        })
+        .collect()
+}
+
+/// How many solutions a built library has, by target and problem type.
+pub(crate) type Offer = BTreeMap<String, BTreeMap<String, usize>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Fate {
+    Added,
+    Removed,
+    Changed,
+}
+
+impl Fate {
+    pub(crate) fn of<T>(old: Option<T>, new: Option<T>) -> Self {
+        match (old, new) {
+            (None, _) => Self::Added,
+            (_, None) => Self::Removed,
+            _ => Self::Changed,
+        }
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct TargetChange {
+    pub(crate) target: String,
+    pub(crate) status: Fate,
+    pub(crate) old_solutions: usize,
+    pub(crate) new_solutions: usize,
+    pub(crate) problem_types_gained: Vec<String>,
+    pub(crate) problem_types_lost: Vec<String>,
+}
+
+impl TargetChange {
+    pub(crate) fn between(old: &Offer, new: &Offer) -> Vec<Self> {
+        let none = BTreeMap::new();
+        let targets: BTreeSet<_> = old.keys().chain(new.keys()).collect();
+        let change = |target: &String| {
+            let [before, after] = [old, new].map(|offer| offer.get(target).unwrap_or(&none));
+            let only_in = |own: &BTreeMap<String, _>, other: &BTreeMap<_, _>| {
+                let lacking = own.keys().filter(|&name| !other.contains_key(name));
+                lacking.cloned().collect()
+            };
+            Self {
+                target: target.clone(),
+                status: Fate::of(old.get(target), new.get(target)),
+                old_solutions: before.values().sum(),
+                new_solutions: after.values().sum(),
+                problem_types_gained: only_in(after, before),
+                problem_types_lost: only_in(before, after),
+            }
+        };
+        let changed = targets.into_iter().filter(|&it| old.get(it) != new.get(it));
+        changed.map(change).collect()
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct FileChange {
+    pub(crate) path: String,
+    pub(crate) status: Fate,
+    /// Where it lay before, if it moved.
+    pub(crate) old_path: Option<String>,
+    #[serde(flatten)]
+    pub(crate) changes: LogicChanges,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Unreadable {
+    pub(crate) path: String,
+    pub(crate) why: String,
+}
+
+/// All that `tl-lint diff` found.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Difference {
+    pub(crate) files: Vec<FileChange>,
+    pub(crate) targets: Vec<TargetChange>,
+    pub(crate) unreadable: Vec<Unreadable>,
+}

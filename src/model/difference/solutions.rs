@@ -1,0 +1,235 @@
+//! Tells which solution of a new file is which of the old one.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use super::{Setting, differing};
+use crate::model::logic::{Key, Logic, Solution};
+use crate::model::tables::Value;
+
+/// These say where a solution stands and what it is called, not what it does.
+const LABELS: [&str; 5] = [
+    "SolutionIndex",
+    "SolutionUID",
+    "SolutionNameMin",
+    "KernelNameMin",
+    "BaseName",
+];
+/// The file's own problem type is compared once, and a solution's only repeats it.
+const REPEATED: &str = "ProblemType";
+/// Bounds the search among solutions of one name, or of none.
+const MOST_CANDIDATES: usize = 256;
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Named {
+    /// Its position in its own file.
+    pub(crate) index: i64,
+    pub(crate) name: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Changed {
+    #[serde(flatten)]
+    pub(crate) solution: Named,
+    pub(crate) old_index: usize,
+    pub(crate) parameters: Vec<Setting>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct SolutionChanges {
+    pub(crate) added: Vec<Named>,
+    pub(crate) removed: Vec<Named>,
+    pub(crate) changed: Vec<Changed>,
+}
+
+impl Named {
+    fn of(solution: &Solution<'_>) -> Self {
+        Self {
+            index: solution.position as i64,
+            name: name_of(solution).map(str::to_owned),
+        }
+    }
+
+    pub(super) fn at(logic: &Logic<'_>, position: i32) -> Self {
+        let nameless = Self {
+            index: position.into(),
+            name: None,
+        };
+        logic.solution(position).map_or(nameless, Self::of)
+    }
+}
+
+impl SolutionChanges {
+    pub(super) fn is_empty(&self) -> bool {
+        self.added.is_empty() && self.removed.is_empty() && self.changed.is_empty()
+    }
+}
+
+/// The solutions of both files, and which old one each new one continues.
+pub(super) struct Lineage {
+    /// Each as the sorted numbers of its distinct (key, value) pairs.
+    parameters: [Vec<Vec<u32>>; 2],
+    origin: Vec<Option<usize>>,
+    is_continued: Vec<bool>,
+}
+
+impl Lineage {
+    /// Whether a row that named `old` and now names `new` has kept its kernel.
+    pub(super) fn is_same(&self, old: i32, new: i32) -> bool {
+        let of = |side: usize, at: i32| self.parameters[side].get(usize::try_from(at).ok()?);
+        match (of(0, old), of(1, new)) {
+            (Some(a), Some(b)) => a == b || self.origin[new as usize] == Some(old as usize),
+            (None, None) => old == new,
+            _ => false,
+        }
+    }
+
+    /// Pairs the solutions that are still single and have one `key`, each with the most alike.
+    fn pair_by<K: Hash + Eq>(
+        &mut self,
+        key: impl Fn(usize, usize) -> Option<K>,
+        is_close: impl Fn(usize, usize) -> bool,
+    ) {
+        let mut single: FxHashMap<K, VecDeque<usize>> = FxHashMap::default();
+        for old in (0..self.is_continued.len()).filter(|&old| !self.is_continued[old]) {
+            if let Some(key) = key(0, old) {
+                single.entry(key).or_default().push_back(old);
+            }
+        }
+        for (new, origin) in self.origin.iter_mut().enumerate() {
+            let key = key(1, new).filter(|_| origin.is_none());
+            let Some(candidates) = key.and_then(|key| single.get_mut(&key)) else {
+                continue;
+            };
+            let own = &self.parameters[1][new];
+            let distances = (candidates.iter().take(MOST_CANDIDATES))
+                .map(|&old| distance(&self.parameters[0][old], own));
+            let nearest = distances.zip(0..).min();
+            let nearest = nearest.filter(|&(distance, _)| is_close(distance, own.len()));
+            if let Some(old) = nearest.and_then(|(_, at)| candidates.remove(at)) {
+                *origin = Some(old);
+                self.is_continued[old] = true;
+            }
+        }
+    }
+}
+
+fn distance(a: &[u32], b: &[u32]) -> usize {
+    let shared = a.iter().filter(|it| b.binary_search(it).is_ok()).count();
+    a.len().max(b.len()) - shared
+}
+
+fn name_of<'a>(solution: &Solution<'a>) -> Option<&'a str> {
+    (solution.name()).or_else(|| solution.custom_kernel_name().map(|(name, _)| name))
+}
+
+/// Numbers the (key, value) pairs of both files alike, however their values are spelt.
+#[derive(Default)]
+struct Pairs {
+    numbers: FxHashMap<(String, String), u32>,
+    texts: Vec<(String, String)>,
+}
+
+impl Pairs {
+    fn of_each_solution(&mut self, logic: &Logic<'_>) -> Vec<Vec<u32>> {
+        let mut known = FxHashMap::default();
+        let parameters = |solution: &Solution<'_>| {
+            let defaults = logic.default_solution.into_iter().flat_map(|it| it.iter());
+            let inherited = defaults.filter(|field| solution.fields.get(field.key).is_none());
+            let mut numbers: Vec<_> = (solution.fields.iter().chain(inherited))
+                .filter_map(|field| {
+                    *known.entry(field.pair).or_insert_with(|| {
+                        let counts = field.key != REPEATED && !LABELS.contains(&field.key);
+                        counts.then(|| self.number(field.key, Value::from(field.value).to_string()))
+                    })
+                })
+                .collect();
+            numbers.sort_unstable();
+            numbers
+        };
+        logic.solutions.iter().map(parameters).collect()
+    }
+
+    fn number(&mut self, key: &str, value: String) -> u32 {
+        let entry = self.numbers.entry((key.to_owned(), value));
+        *entry.or_insert_with_key(|pair| {
+            self.texts.push(pair.clone());
+            self.texts.len() as u32 - 1
+        })
+    }
+
+    fn spelt(&self, numbers: &[u32]) -> BTreeMap<&str, &str> {
+        let pairs = numbers.iter().map(|&number| &self.texts[number as usize]);
+        pairs.map(|(key, value)| (&**key, &**value)).collect()
+    }
+}
+
+pub(super) fn compare(
+    old: Option<&Logic<'_>>,
+    new: Option<&Logic<'_>>,
+) -> (SolutionChanges, Lineage) {
+    let mut pairs = Pairs::default();
+    let mut read =
+        |logic: Option<&Logic<'_>>| logic.map_or(Vec::new(), |it| pairs.of_each_solution(it));
+    let parameters = [read(old), read(new)];
+    let solutions = [
+        old.map_or(&[][..], |it| &it.solutions),
+        new.map_or(&[][..], |it| &it.solutions),
+    ];
+    let mut lineage = Lineage {
+        parameters: parameters.clone(),
+        origin: vec![None; solutions[1].len()],
+        is_continued: vec![false; solutions[0].len()],
+    };
+    let name = |side: usize, at: usize| name_of(&solutions[side][at]);
+    let uid = |side: usize, at: usize| solutions[side][at].value(Key::SolutionUID)?.text();
+    let always = |_, _| true;
+    lineage.pair_by(
+        |side, at| Some((&parameters[side][at], name(side, at))),
+        always,
+    );
+    lineage.pair_by(
+        |side, at| uid(side, at).filter(|&uid| uid != "0u0" && uid != "0"),
+        always,
+    );
+    lineage.pair_by(|side, at| Some(&parameters[side][at]), always);
+    lineage.pair_by(name, always);
+    lineage.pair_by(
+        |side, at| name(side, at).is_none().then_some(()),
+        |distance, keys| distance * 8 <= keys,
+    );
+
+    let mut changes = SolutionChanges::default();
+    for (new, origin) in lineage.origin.iter().enumerate() {
+        let solution = Named::of(&solutions[1][new]);
+        let Some(old) = *origin else {
+            changes.added.push(solution);
+            continue;
+        };
+        let (before, after) = (&parameters[0][old], &parameters[1][new]);
+        let parameters = if before != after {
+            differing(&pairs.spelt(before), &pairs.spelt(after))
+        } else if name(0, old) != name(1, new) {
+            vec![Setting {
+                name: "SolutionNameMin".to_owned(),
+                old: name(0, old).map(str::to_owned),
+                new: solution.name.clone(),
+            }]
+        } else {
+            continue;
+        };
+        changes.changed.push(Changed {
+            solution,
+            old_index: old,
+            parameters,
+        });
+    }
+    let removed = solutions[0]
+        .iter()
+        .filter(|it| !lineage.is_continued[it.position]);
+    changes.removed = removed.map(Named::of).collect();
+    (changes, lineage)
+}

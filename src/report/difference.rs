@@ -1,0 +1,315 @@
+//! The report of `tl-lint diff`, as text, Markdown or JSON.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::markdown::{TABLE_BYTES, code};
+use super::printable::printable;
+use crate::finding::{list, plural};
+use crate::model::difference::{
+    Difference, Fate, FileChange, Named, Route, Setting, SizeChange, TargetChange,
+};
+
+const LINES_AS_TEXT: usize = 20;
+const LINES_AS_MARKDOWN: usize = 10;
+const NAME_CHARACTERS: usize = 72;
+
+/// A file or a target.
+struct Chapter {
+    name: String,
+    gist: String,
+    /// Each with its heading; none is empty.
+    lists: Vec<(String, Vec<String>)>,
+}
+
+pub(crate) fn text(out: &mut dyn Write, difference: &Difference) -> io::Result<()> {
+    for Chapter { name, gist, lists } in chapters(difference) {
+        writeln!(out, "{}", printable(&format!("{name}: {gist}")))?;
+        for (heading, lines) in lists {
+            writeln!(out, "  {heading}:")?;
+            for line in shortened(lines, LINES_AS_TEXT) {
+                writeln!(out, "    {}", printable(&line))?;
+            }
+        }
+        writeln!(out)?;
+    }
+    writeln!(out, "{}", Totals::of(difference).sentence())
+}
+
+pub(crate) fn markdown(out: &mut dyn Write, difference: &Difference) -> io::Result<()> {
+    writeln!(
+        out,
+        "## tl-lint diff\n\n{}",
+        Totals::of(difference).sentence()
+    )?;
+    let (chapters, mut written) = (chapters(difference), 0);
+    for (shown, Chapter { name, gist, lists }) in chapters.iter().enumerate() {
+        let mut text = format!("\n### {}\n\n{}\n", code(name), code(gist));
+        for (heading, lines) in lists {
+            text += &format!("\n{heading}:\n\n");
+            let lines = shortened(lines.clone(), LINES_AS_MARKDOWN);
+            text.extend(lines.iter().map(|line| format!("- {}\n", code(line))));
+        }
+        written += text.len();
+        if written > TABLE_BYTES {
+            return writeln!(out, "\nNot shown: {} more.", chapters.len() - shown);
+        }
+        out.write_all(text.as_bytes())?;
+    }
+    Ok(())
+}
+
+pub(crate) fn json(out: &mut dyn Write, difference: &Difference) -> io::Result<()> {
+    #[derive(Serialize)]
+    struct Document<'a> {
+        version: u32,
+        #[serde(flatten)]
+        difference: &'a Difference,
+        summary: Totals,
+    }
+    super::json::pretty(
+        out,
+        &Document {
+            version: 1,
+            difference,
+            summary: Totals::of(difference),
+        },
+    )
+}
+
+fn shortened(mut lines: Vec<String>, most: usize) -> Vec<String> {
+    if lines.len() > most + 1 {
+        let more = lines.split_off(most).len();
+        lines.push(format!("and {more} more; --format json lists all"));
+    }
+    lines
+}
+
+fn chapters(difference: &Difference) -> Vec<Chapter> {
+    let unreadable = difference.unreadable.iter().map(|it| Chapter {
+        name: it.path.clone(),
+        gist: format!("not compared: {}", it.why),
+        lists: Vec::new(),
+    });
+    let mut chapters: Vec<_> = unreadable
+        .chain(difference.targets.iter().map(target))
+        .chain(difference.files.iter().map(file))
+        .collect();
+    for chapter in &mut chapters {
+        chapter.lists.retain(|(_, lines)| !lines.is_empty());
+    }
+    chapters
+}
+
+fn counted<T>(
+    noun: &str,
+    verb: &str,
+    items: &[T],
+    line: impl Fn(&T) -> String,
+) -> (String, Vec<String>) {
+    let heading = format!("{} {verb}", plural(items.len(), noun));
+    (heading, items.iter().map(line).collect())
+}
+
+fn target(change: &TargetChange) -> Chapter {
+    let (old, new) = (change.old_solutions, change.new_solutions);
+    let (gained, lost) = (&change.problem_types_gained, &change.problem_types_lost);
+    let whole = |types: &[_], count| {
+        format!(
+            "{} and {}",
+            plural(types.len(), "problem type"),
+            plural(count, "solution")
+        )
+    };
+    let mut lists = Vec::new();
+    let gist = match change.status {
+        Fate::Added => format!("target gained, with {}", whole(gained, new)),
+        Fate::Removed => format!("target lost, with {}", whole(lost, old)),
+        Fate::Changed => {
+            lists.push(counted("problem type", "lost", lost, String::clone));
+            lists.push(counted("problem type", "gained", gained, String::clone));
+            format!("{old} -> {}", plural(new, "solution"))
+        }
+    };
+    Chapter {
+        name: change.target.clone(),
+        gist,
+        lists,
+    }
+}
+
+fn file(change: &FileChange) -> Chapter {
+    let (solutions, sizes) = (&change.changes.solutions, &change.changes.sizes);
+    let whole = |solutions: usize, sizes: usize| {
+        format!(
+            "{} and {}",
+            plural(solutions, "solution"),
+            plural(sizes, "size")
+        )
+    };
+    let mut chapter = Chapter {
+        name: change.path.clone(),
+        gist: String::new(),
+        lists: Vec::new(),
+    };
+    let mut gist = vec![match (change.status, &change.old_path) {
+        (Fate::Added, _) => format!(
+            "added, with {}",
+            whole(solutions.added.len(), sizes.added.len())
+        ),
+        (Fate::Removed, _) => format!(
+            "removed, with {}",
+            whole(solutions.removed.len(), sizes.dropped.len())
+        ),
+        (_, Some(old)) => format!("moved from {old}"),
+        (_, None) => "changed".to_owned(),
+    }];
+    for (count, verb) in [
+        (sizes.faster, "rose"),
+        (sizes.speeds_set_or_cleared, "went from or to 0"),
+    ] {
+        gist.extend((count > 0).then(|| format!("{} {verb}", plural(count, "speed"))));
+    }
+    gist.extend(
+        change
+            .changes
+            .not_compared
+            .iter()
+            .map(|part| format!("{part} not compared")),
+    );
+    chapter.gist = gist.join("; ");
+    if change.status == Fate::Changed {
+        chapter.lists = vec![
+            counted("header field", "changed", &change.changes.header, setting),
+            counted("solution", "added", &solutions.added, solution),
+            counted("solution", "removed", &solutions.removed, solution),
+            counted("solution", "changed", &solutions.changed, |it| {
+                format!(
+                    "{}: {}",
+                    solution(&it.solution),
+                    list(it.parameters.iter().map(setting), 8)
+                )
+            }),
+            counted("speed", "fell", &sizes.slower, speed),
+            counted("size", "dropped", &sizes.dropped, size),
+            counted("size", "sent to another kernel", &sizes.rerouted, size),
+            counted("size", "added", &sizes.added, size),
+        ];
+    }
+    chapter
+}
+
+fn setting(setting: &Setting) -> String {
+    let [old, new] =
+        [&setting.old, &setting.new].map(|it| it.as_deref().map_or("(absent)".to_owned(), brief));
+    format!("{} {old} -> {new}", setting.name)
+}
+
+/// Long names repeat the problem type before the tile, and run to hundreds of characters.
+fn brief(name: &str) -> String {
+    if name.chars().count() <= NAME_CHARACTERS {
+        return name.to_owned();
+    }
+    let rest = name.find("_MT").map_or(name, |at| &name[at + 1..]);
+    let [before, after] = [
+        rest.len() < name.len(),
+        rest.chars().count() > NAME_CHARACTERS,
+    ]
+    .map(|is_cut| if is_cut { "\u{2026}" } else { "" });
+    format!("{before}{rest:.NAME_CHARACTERS$}{after}")
+}
+
+fn solution(named: &Named) -> String {
+    match &named.name {
+        Some(name) => format!("solution {} ({})", named.index, brief(name)),
+        None => format!("solution {}", named.index),
+    }
+}
+
+fn size(change: &SizeChange) -> String {
+    let place = |route: &Route| solution(&route.solution);
+    let routes = Vec::from_iter([&change.old, &change.new].into_iter().flatten().map(place));
+    format!("{:?}: {}", change.size, routes.join(" -> "))
+}
+
+fn speed(change: &SizeChange) -> String {
+    let [old, new] = [&change.old, &change.new].map(|it| it.as_ref().map_or(0.0, |it| it.speed));
+    let percent = (change.ratio().unwrap_or(1.0) - 1.0) * 100.0;
+    format!("{:?}: {old} -> {new} ({percent:.1}%)", change.size)
+}
+
+#[derive(Default, Serialize)]
+struct Totals {
+    files: usize,
+    solutions_added: usize,
+    solutions_removed: usize,
+    solutions_changed: usize,
+    sizes_added: usize,
+    sizes_dropped: usize,
+    sizes_rerouted: usize,
+    sizes_slower: usize,
+    targets_gained: usize,
+    targets_lost: usize,
+    targets_changed: usize,
+    problem_types_gained: usize,
+    problem_types_lost: usize,
+    unreadable: usize,
+}
+
+impl Totals {
+    fn of(difference: &Difference) -> Self {
+        let mut totals = Self {
+            files: difference.files.len(),
+            unreadable: difference.unreadable.len(),
+            ..Self::default()
+        };
+        for FileChange { changes, .. } in &difference.files {
+            totals.solutions_added += changes.solutions.added.len();
+            totals.solutions_removed += changes.solutions.removed.len();
+            totals.solutions_changed += changes.solutions.changed.len();
+            totals.sizes_added += changes.sizes.added.len();
+            totals.sizes_dropped += changes.sizes.dropped.len();
+            totals.sizes_rerouted += changes.sizes.rerouted.len();
+            totals.sizes_slower += changes.sizes.slower.len();
+        }
+        for target in &difference.targets {
+            match target.status {
+                Fate::Added => totals.targets_gained += 1,
+                Fate::Removed => totals.targets_lost += 1,
+                Fate::Changed => {
+                    totals.targets_changed += 1;
+                    totals.problem_types_gained += target.problem_types_gained.len();
+                    totals.problem_types_lost += target.problem_types_lost.len();
+                }
+            }
+        }
+        totals
+    }
+
+    fn sentence(&self) -> String {
+        let parts = [
+            (self.files, "logic file", "changed"),
+            (self.solutions_added, "solution", "added"),
+            (self.solutions_removed, "solution", "removed"),
+            (self.solutions_changed, "solution", "changed"),
+            (self.sizes_added, "size", "added"),
+            (self.sizes_dropped, "size", "dropped"),
+            (self.sizes_rerouted, "size", "sent to another kernel"),
+            (self.sizes_slower, "speed", "fell"),
+            (self.targets_gained, "target", "gained"),
+            (self.targets_lost, "target", "lost"),
+            (self.targets_changed, "target", "changed"),
+            (self.problem_types_gained, "problem type", "gained"),
+            (self.problem_types_lost, "problem type", "lost"),
+            (self.unreadable, "file", "not compared"),
+        ];
+        let told = parts.into_iter().filter(|&(count, ..)| count > 0);
+        match Vec::from_iter(
+            told.map(|(count, noun, verb)| format!("{} {verb}", plural(count, noun))),
+        ) {
+            told if told.is_empty() => "No changes.".to_owned(),
+            told => told.join(", ") + ".",
+        }
+    }
+}
