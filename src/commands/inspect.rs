@@ -30,7 +30,7 @@ pub(crate) struct InspectOptions {
 }
 
 pub(crate) fn run(options: &InspectOptions, common: &Common) -> Result<Status, Failure> {
-    let settings = common.settings()?;
+    let settings = common.settings_for(&options.path)?;
     let workspace = Workspace::new(Roots::unpacked_whole(
         std::slice::from_ref(&options.path),
         common.overlay,

@@ -18,7 +18,7 @@ use crate::failure::Failure;
 use crate::finding::{Report, Run, RunCounts, Verdict, list};
 use crate::input::inventory::Inventory;
 use crate::input::roots::Roots;
-use crate::input::scope::Scope;
+use crate::input::scope::{Scope, Territory};
 use crate::input::workspace::Workspace;
 use crate::model::library::Resolution;
 
@@ -115,7 +115,7 @@ impl Options {
 }
 
 pub(crate) fn run(options: &Options, common: &Common) -> Result<Status, Failure> {
-    let settings = common.settings()?;
+    let settings = common.settings_for(&options.path)?;
     let workspace = Workspace::new(Roots::unpacked_whole(
         std::slice::from_ref(&options.path),
         common.overlay,
@@ -138,6 +138,7 @@ pub(crate) fn run(options: &Options, common: &Common) -> Result<Status, Failure>
         inventory: &inventory,
         scope: &Scope {
             shard: common.shard,
+            territory: Territory::waiving(&settings),
             ..Scope::default()
         },
         progress: &bar,

@@ -1,5 +1,6 @@
 //! Finds the config file of each input: the nearest one above it, however the input was reached.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
@@ -53,9 +54,12 @@ pub(crate) fn governing(
             found => found.as_deref().and_then(Path::parent),
         };
         borders.extend(border.map(|border| (border.to_owned(), found.clone())));
-        if !configs.contains_key(&found) {
-            let read = found.as_ref().map(|path| ConfigFile::read(path, rules));
-            configs.insert(found, read.transpose()?.unwrap_or_default());
+        if let Entry::Vacant(place) = configs.entry(found) {
+            let read = place
+                .key()
+                .as_ref()
+                .map(|path| ConfigFile::read(path, rules));
+            place.insert(read.transpose()?.unwrap_or_default());
         }
     }
 

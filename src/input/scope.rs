@@ -8,7 +8,7 @@ use super::git::change::{Change, Touch};
 use super::inventory::{self, Inventory};
 use super::roots::{Root, Roots};
 use super::workspace::Workspace;
-use crate::settings::{ConfigFile, Patterns, Shard};
+use crate::settings::{ConfigFile, Patterns, Settings, Shard};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scope {
@@ -38,6 +38,15 @@ impl Territory {
         Self {
             base: config.folder().map(Path::to_owned),
             exclude: config.exclude,
+            ..Self::default()
+        }
+    }
+
+    /// For a command that is given one library, which no `exclude` may turn into a pass.
+    pub(crate) fn waiving(settings: &Settings) -> Self {
+        let base = settings.config_file.as_deref().and_then(Path::parent);
+        Self {
+            base: base.map(Path::to_owned),
             ..Self::default()
         }
     }

@@ -12,14 +12,13 @@ pub(crate) struct Shard {
 }
 
 impl Shard {
-    /// Whether this share has the item at `position` of a list that every job makes alike.
-    pub(crate) fn takes(self, position: u64) -> bool {
-        position % self.count == self.index - 1
+    pub(crate) fn is_first(self) -> bool {
+        self.index == 1
     }
 
     /// Whether this share has the item of this name, on any machine.
     pub(crate) fn takes_name(self, name: &[u8]) -> bool {
-        self.takes(u128::from_le_bytes(Md5::digest(name).into()) as u64)
+        u128::from_le_bytes(Md5::digest(name).into()) as u64 % self.count == self.index - 1
     }
 }
 

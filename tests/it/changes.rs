@@ -19,8 +19,8 @@ fn repository() -> Project {
 
 fn checkout_with_kernel() -> Project {
     let project = Project::new();
-    let user = "GlobalParameters: {}\nBenchmarkProblems:\n  - - DataType: s\n    - CustomKernels: [Gemm_A]\n      BenchmarkFinalParameters:\n        - ProblemSizes:\n          - Exact: [64, 64, 1, 64]\n";
-    project.todays_checkout("").write(KERNEL, "s_endpgm\n");
+    let user = "GlobalParameters: {}\nBenchmarkProblems:\n  - - {DataType: s, Batched: true}\n    - CustomKernels: [Gemm_A]\n      BenchmarkFinalParameters:\n        - ProblemSizes:\n          - Exact: [64, 64, 1, 64]\n";
+    project.todays_checkout(".").write(KERNEL, "s_endpgm\n");
     project
         .write("tests/user.yaml", user)
         .write("tests/old.yaml", BAD)
@@ -207,7 +207,7 @@ fn git_runs_nothing_that_the_tree_configures() {
 fn a_changed_or_named_table_rechecks_the_configs() {
     let project = Project::new();
     project
-        .todays_checkout("")
+        .todays_checkout(".")
         .write("tests/a.yaml", GOOD)
         .commit();
     project

@@ -10,11 +10,16 @@ mod configs;
 mod gpu;
 mod headers;
 mod baseline;
+mod built;
 mod changes;
 mod cli;
 mod config_file;
+mod configs;
 mod diff;
 mod fix;
+#[cfg(target_os = "linux")]
+mod gpu;
+mod headers;
 mod install;
 mod kernels;
 mod logic;

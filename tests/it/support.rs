@@ -32,6 +32,10 @@ impl Project {
 
     pub(crate) fn write(&self, relative: &str, content: impl AsRef<[u8]>) -> &Self {
         let path = self.path(relative);
+        assert!(
+            path.starts_with(self.folder.path()),
+            "{relative} is outside the project"
+        );
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
         self

@@ -19,7 +19,9 @@ pub(super) fn waive(
     let idle = unused(context, waivers.iter().collect(), &waived);
     let stale = match (coverage, context.scope.shard) {
         (Some(coverage), None) => stale(context, coverage, idle),
-        (Some(_), Some(shard)) if shard.takes(0) && !idle.is_empty() => stale_in_all(context, idle),
+        (Some(_), Some(shard)) if shard.is_first() && !idle.is_empty() => {
+            stale_in_all(context, idle)
+        }
         _ => Vec::new(),
     };
     Sifted { waived, stale }
@@ -79,17 +81,18 @@ fn stale_in_all(context: &Context<'_>, idle: Vec<&Waiver>) -> Vec<Occurrence> {
     let written = idle.iter().flat_map(|waiver| waiver.paths.written.clone());
     let mut scope = context.scope.clone();
     scope.shard = None;
-    scope.territory.only = Patterns::try_from(written.collect::<Vec<_>>()).ok();
-    let context = Context {
+    let whole = Context {
         scope: &scope,
         ..*context
     };
+    let mut narrowed = scope.clone();
+    narrowed.territory.only = Patterns::try_from(written.collect::<Vec<_>>()).ok();
+    let context = Context {
+        scope: &narrowed,
+        ..*context
+    };
     let mut report = check::everything(&context);
-    let coverage = Coverage::new(&context, &report);
+    let coverage = Coverage::new(&whole, &report);
     super::select(&context, &mut report);
-    stale(
-        &context,
-        &coverage,
-        unused(&context, idle, &report.occurrences),
-    )
+    stale(&whole, &coverage, unused(&whole, idle, &report.occurrences))
 }
