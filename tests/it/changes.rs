@@ -1,7 +1,7 @@
 //! `--staged`, `--changed-since`, what depends on a change, sparse checkouts and shards.
 
 use crate::support::git::{BAD, GOOD, UNKNOWN_GLOBAL};
-use crate::support::{Project, Ran};
+use crate::support::{Project, Ran, fixture};
 
 const TABLE: &str = "tensilelite/tensilelite/Common/GlobalParameters.py";
 const KERNEL: &str = "tensilelite/tensilelite/CustomKernels/nested/Gemm_A.s";
@@ -323,4 +323,33 @@ fn shards_add_up_to_the_whole_run() {
             .all(|it| it.json["summary"]["config_files"] != 12)
     );
     project.run(&["--shard", "0/3"]).refused(&["from 1"]);
+}
+
+#[test]
+fn shards_of_run_try_each_solution_once() {
+    let (project, library) = (Project::new(), fixture("runnable/library"));
+    let tried = |shard: &str| {
+        let ran = project.lint(&[
+            "run",
+            &library,
+            "--backend",
+            "cpu",
+            "--reference",
+            "cpu",
+            "--shard",
+            shard,
+        ]);
+        Vec::from_iter(
+            ran.json["runs"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(ToString::to_string),
+        )
+    };
+    let (mut whole, mut together) = (tried("1/1"), [tried("1/2"), tried("2/2")].concat());
+    whole.sort();
+    together.sort();
+    assert!(!whole.is_empty());
+    assert_eq!(together, whole);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::Project;
+use crate::support::{Project, fixture};
 
 const NAME: &str = "gfx942_Cijk_Ailk_Bljk_SB.yaml";
 
@@ -163,4 +163,49 @@ fn a_damaged_file_is_named_and_the_others_are_still_compared() {
     project
         .run(&["diff", "empty/ci.yml", "old/a.yaml"])
         .refused(&["not a logic file"]);
+}
+
+#[test]
+fn built_libraries_are_compared_by_target_and_problem_type() {
+    let project = Project::new();
+    let catalog = |target: &str| {
+        let path = fixture(&format!("runnable/library/TensileLibrary_{target}.yaml"));
+        std::fs::read_to_string(path).unwrap()
+    };
+    project.write("old/TensileLibrary_gfx90a.yaml", catalog("gfx90a"));
+    project.write("old/TensileLibrary_gfx942.yaml", catalog("gfx942"));
+    project.write(
+        "new/TensileLibrary_gfx942.yaml",
+        catalog("gfx942").replace("Float", "Double"),
+    );
+    project.write("new/TensileLibrary_gfx950.yaml", catalog("gfx950"));
+    let report = project.lint(&["diff", "old", "new"]).json;
+    let targets = report["targets"].as_array().unwrap();
+    assert_eq!(
+        json!(Vec::from_iter(
+            targets.iter().map(|it| [&it["target"], &it["status"]])
+        )),
+        json!([
+            ["gfx90a", "removed"],
+            ["gfx942", "changed"],
+            ["gfx950", "added"]
+        ])
+    );
+    assert!(
+        targets[1]["problem_types_gained"]
+            .to_string()
+            .contains("Double"),
+        "{report}"
+    );
+    assert!(
+        targets[1]["problem_types_lost"]
+            .to_string()
+            .contains("Float"),
+        "{report}"
+    );
+    assert_eq!(project.run(&["diff", "old", "old"]).stdout, "No changes.\n");
+    project
+        .write("logic/a.yaml", before())
+        .run(&["diff", "old", "logic"])
+        .refused(&["built library"]);
 }
