@@ -9,12 +9,31 @@ use crate::input::kind::Kind;
 use crate::model::layout;
 use crate::rules::install::{cmake_paths, cmake_targets, embedded, links, package, paths};
 
+/// To pass over these in silence would look like a pass.
+const UNSUPPORTED_PACKAGES: [&str; 6] =
+    [".rpm", ".conda", ".7z", ".tar.bz2", ".tar.lz4", ".tar.lzma"];
+
 pub(super) fn check(context: &Context<'_>) -> Report {
     let mut report = Report::default();
     let (workspace, settings) = (context.workspace, &context.settings.install);
     package::check(&workspace.roots.packages.flaws, &mut report);
     if workspace.roots.packages.is_overlay {
         report.files_checked += context.inventory.entries.len() as u64;
+    }
+
+    for entry in context
+        .owned(Kind::Other)
+        .iter()
+        .filter(|entry| entry.is_named)
+    {
+        let name = layout::file_name(&entry.path);
+        if UNSUPPORTED_PACKAGES
+            .iter()
+            .any(|ending| name.ends_with(ending))
+        {
+            let why = "only .deb, .whl, .zip and .tar with gzip, xz or zstd are opened; unpack it and give the folder";
+            report.skip("install/", &entry.path, "the files of the package", why);
+        }
     }
 
     let mut folders = workspace.prefix_folders(context.inventory);

@@ -311,7 +311,11 @@ fn read_zip(
     budget: &mut Budget,
     visit: &mut Visitor<'_>,
 ) -> Result<(), Error> {
-    let mut archive = zip::ZipArchive::new(file).map_err(io::Error::from)?;
+    let mut archive = zip::ZipArchive::new(file).map_err(|error| {
+        damaged(format!(
+            "it is cut short, or its list of entries is damaged ({error})"
+        ))
+    })?;
     for index in 0..archive.len() {
         // Archivers on Windows write backslashes, against the format's rule.
         let name = archive

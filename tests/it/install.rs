@@ -120,6 +120,23 @@ fn a_part_with_a_shared_library_of_its_own_is_not_embedded() {
 }
 
 #[test]
+fn the_config_sets_the_parts_and_the_path_limit() {
+    let project = prefix();
+    add_origami(&project);
+    project.write("usr/lib/libfmt.a", "").write(
+        ".tl-lint.yaml",
+        "install: {embedded-parts: [fmt], max-path-length: 42}",
+    );
+    let ran = lint(&project);
+    ran.fires("install/embedded-part", &["libfmt.a"]);
+    assert_eq!(
+        ran.fires("install/path-too-long", &[TARGETS, "allows 42"])["severity"],
+        "error"
+    );
+    assert_eq!(ran.findings().len(), 2);
+}
+
+#[test]
 fn each_file_that_an_export_names_must_be_shipped() {
     for file in [
         "usr/lib/libhipblaslt.so.1",

@@ -74,6 +74,22 @@ fn a_pair_that_matches_nothing_is_refused() {
 }
 
 #[test]
+fn a_pair_in_the_config_applies_only_where_there_is_a_graph() {
+    let project = Project::new();
+    project
+        .write(".tl-lint.yaml", "ninja: {ordered-after: ['*.dat=tool']}")
+        .write("notes.txt", "");
+    project.lint(&["notes.txt"]).clean();
+    project.write(
+        "out/build.ninja",
+        "rule run\n  command = true\nbuild bin/tool: run\nbuild a.dat: run\n",
+    );
+    project
+        .lint(&["out"])
+        .fires("ninja/missing-order", &["`a.dat`", "`bin/tool`"]);
+}
+
+#[test]
 fn a_plugin_from_elsewhere_is_not_the_graphs() {
     let project = Project::new();
     let graph = "rule run\n  command = cc $flags\nbuild lib/p.so: run\nbuild a.o: run\n  flags = -fplugin=/opt/lib/p.so\n";

@@ -3,12 +3,11 @@
 
 use std::fs;
 
-use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
 use tar::EntryType;
 
 use crate::support::archive::Item::{self, File, HardLink, Symlink};
 use crate::support::archive::{deb, gzip, tar, tar_header, xz, zip, zstd};
+use crate::support::damage::assert_survives_damage;
 use crate::support::host::dll;
 use crate::support::{Project, Ran};
 
@@ -110,6 +109,13 @@ fn a_document_that_is_a_zip_is_no_package() {
 }
 
 #[test]
+fn a_package_of_another_format_is_not_checked() {
+    let project = Project::new();
+    project.write("p.rpm", b"\xed\xab\xee\xdb");
+    lint(&project, &["p.rpm"]).not_checked("install/");
+}
+
+#[test]
 fn a_wrong_checksum_is_damage() {
     let project = Project::new();
     let mut compressed = gzip(&tar(&[LIBRARY]));
@@ -198,6 +204,33 @@ fn nothing_is_written_outside_the_temporary_folder() {
     );
     lint(&project, &["p.zip"]).fires("install/unsafe-entry", &["p.zip", "outside/new"]);
     assert_eq!(fs::read_dir(&outside).unwrap().count(), 1);
+}
+
+#[test]
+fn no_fix_is_applied_to_a_package_or_an_overlay() {
+    let project = Project::new();
+    let config = "GlobalParameters:\n  MinimumRequiredVersion: 5.0.0\n  MergeFiles: True\n";
+    project
+        .write("folder/a.yaml", config)
+        .write("p.tar", tar(&[File("a.yaml", config.as_bytes())]));
+    for paths in [&["p.tar"][..], &["--overlay", "folder"]] {
+        let ran = project.lint(&[paths, &["--fix"]].concat());
+        ran.fires("config/unknown-global-parameter", &["MergeFiles"]);
+        assert!(!ran.stdout.contains("fixed"), "{}", ran.stdout);
+        assert_eq!(project.read("folder/a.yaml"), config);
+    }
+    project
+        .lint(&["folder", "--fix"])
+        .quiet("config/unknown-global-parameter");
+}
+
+#[test]
+fn a_baseline_holds_from_one_unpacking_to_the_next() {
+    let project = Project::new();
+    project.write("p.tar", tar(&[LIBRARY, File("usr/lib/liborigami.a", b"")]));
+    lint(&project, &["p.tar", "--write-baseline", "accepted.yaml"]);
+    let ran = lint(&project, &["p.tar", "--baseline", "accepted.yaml"]);
+    assert_eq!(ran.clean().json["summary"]["waived"], 1);
 }
 
 #[test]
@@ -368,19 +401,12 @@ fn an_interrupted_run_removes_its_temporary_folder() {
 
 #[test]
 fn no_damage_to_an_archive_panics() {
-    for (name, whole) in every_format(&[LIBRARY, LINK]) {
-        let edits = prop::collection::vec((0..whole.len(), any::<u8>()), 1..6);
-        let config = Config {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..Config::with_cases(200)
-        };
-        let outcome = TestRunner::new(config).run(&edits, |edits| {
-            let mut bytes = whole.clone();
-            edits.into_iter().for_each(|(at, byte)| bytes[at] = byte);
-            tl_lint::__internal::fuzz::archive(&bytes);
-            Ok(())
-        });
-        assert_eq!(outcome, Ok(()), "{name}");
+    for (_, whole) in every_format(&[LIBRARY, LINK]) {
+        assert_survives_damage(
+            tl_lint::__internal::fuzz::archive,
+            &whole,
+            0..whole.len(),
+            200,
+        );
     }
 }

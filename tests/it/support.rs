@@ -3,6 +3,7 @@
 pub(crate) mod archive;
 pub(crate) mod checkout;
 pub(crate) mod config;
+pub(crate) mod damage;
 pub(crate) mod device;
 pub(crate) mod git;
 pub(crate) mod host;

@@ -3,9 +3,7 @@
 
 use std::fs;
 
-use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
-
+use crate::support::damage::assert_survives_damage;
 use crate::support::host::dll;
 use crate::support::{Project, Ran};
 
@@ -156,6 +154,63 @@ fn versions_of_a_library_and_versioned_symbols_do_not_collide() {
 }
 
 #[test]
+fn the_config_allows_and_denies_by_glob() {
+    let project = Project::new();
+    project.link("libhipblaslt.so", &format!("{API} {TENSILE}"), &[]);
+    project.write(
+        ".tl-lint.yaml",
+        "symbols: {allow: ['TensileLite::sel*', 'hip*'], deny: ['hipblasLt*']}",
+    );
+    assert_eq!(
+        lint(&project, &[])
+            .quiet("symbol/denied-export")
+            .fires("symbol/leaked-export", &["load()"])["count"],
+        1
+    );
+
+    project.write(
+        ".tl-lint.yaml",
+        "symbols: {internal-namespaces: [], deny: ['hipblasLt*']}",
+    );
+    lint(&project, &[]).quiet("symbol/leaked-export").fires(
+        "symbol/denied-export",
+        &["`hipblasLt*`", "`hipblasLtCreate`"],
+    );
+}
+
+#[test]
+fn a_version_script_is_the_list_of_what_may_be_exported() {
+    let project = Project::new();
+    let source = format!(
+        "{API} namespace ext {{ int gemm() {{ return 0; }} }} int helper() {{ return 0; }}"
+    );
+    project.write(
+        ".tl-lint.yaml",
+        "symbols: {version-scripts: [{library: 'libhipblaslt.so*', script: exports.map}]}",
+    );
+    project.write(
+        "exports.map",
+        r#"V1 { global: hipblasLt*; extern "C++" { ext::*; }; local: *; };"#,
+    );
+    project.link(
+        "lib/libhipblaslt.so",
+        &source,
+        &["-Wl,--version-script=exports.map"],
+    );
+    lint(&project, &["lib"])
+        .quiet("symbol/unlisted-export")
+        .clean();
+
+    project.link("lib/libhipblaslt.so", &source, &[]);
+    let ran = lint(&project, &["lib"]);
+    ran.fires("symbol/unlisted-export", &["`helper()`", "exports.map"]);
+    assert_eq!(ran.findings().len(), 1);
+
+    project.write("exports.map", "V1 {\n a b };");
+    lint(&project, &["lib"]).refused(&["exports.map", "line 2"]);
+}
+
+#[test]
 fn an_import_is_judged_against_the_whole_closure() {
     let project = Project::new();
     project.link("deps/libinner.so", "int inner() { return 0; }", &[]);
@@ -291,22 +346,16 @@ fn no_damage_to_a_library_panics() {
         dll("a.dll", &["f", "g"]),
     ] {
         // The tables lie at the front, and the dynamic section and section headers at the back.
-        let places = prop_oneof![
+        for places in [
             0..whole.len().min(1200),
-            whole.len().saturating_sub(2000)..whole.len()
-        ];
-        let edits = prop::collection::vec((places, prop_oneof![Just(0xff), any::<u8>()]), 1..12);
-        let config = Config {
-            rng_seed: RngSeed::Fixed(1),
-            failure_persistence: None,
-            ..Config::with_cases(3000)
-        };
-        let outcome = TestRunner::new(config).run(&edits, |edits| {
-            let mut bytes = whole.clone();
-            edits.into_iter().for_each(|(at, byte)| bytes[at] = byte);
-            tl_lint::__internal::fuzz::host_library(&bytes);
-            Ok(())
-        });
-        assert_eq!(outcome, Ok(()));
+            whole.len().saturating_sub(2000)..whole.len(),
+        ] {
+            assert_survives_damage(
+                tl_lint::__internal::fuzz::host_library,
+                &whole,
+                places,
+                1500,
+            );
+        }
     }
 }
