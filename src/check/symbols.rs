@@ -5,6 +5,7 @@ use std::path::Path;
 use rustc_hash::FxHashSet;
 
 use super::Context;
+use super::context::Job;
 use crate::finding::Report;
 use crate::formats::host::Error;
 use crate::input::inventory::Entry;
@@ -38,16 +39,30 @@ pub(super) fn check(context: &Context<'_>) -> Report {
         })
         .collect();
     let loader = Loader::new(context.workspace, context.inventory);
-    for one in judged.iter().filter(|one| context.owns(&one.library.path)) {
+    let owned: Vec<_> = judged
+        .iter()
+        .filter(|one| context.owns(&one.library.path))
+        .collect();
+    context.each("symbols", &owned, &mut report, |one, report| {
         report.files_checked += 1;
         report.counts.host_libraries += 1;
-        exports::check(one, &mut report);
+        exports::check(one, report);
         if context.wants(&imports::UNDEFINED_IMPORT) {
-            imports::check(one, &loader.closure(one.library), &mut report);
+            imports::check(one, &loader.closure(one.library), report);
         }
-    }
+    });
     collision::check(&judged, &mut report);
     report
+}
+
+impl Job for &Judged<'_> {
+    fn path(&self) -> &Path {
+        &self.library.path
+    }
+
+    fn weight(&self) -> u64 {
+        self.library.tables.exports.len() as u64
+    }
 }
 
 fn root_of<'a>(context: &Context<'a>, entry: &Entry) -> Option<&'a Path> {

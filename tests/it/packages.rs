@@ -9,7 +9,7 @@ use crate::support::archive::Item::{self, File, HardLink, Symlink};
 use crate::support::archive::{deb, gzip, tar, tar_header, xz, zip, zstd};
 use crate::support::damage::assert_survives_damage;
 use crate::support::host::dll;
-use crate::support::{Project, Ran};
+use crate::support::{Project, Ran, fixture};
 
 const LIBRARY: Item<'_> = File("usr/lib/libhipblaslt.so.1", b"");
 const LINK: Item<'_> = Symlink("usr/lib/libhipblaslt.so", "libhipblaslt.so.1");
@@ -75,6 +75,29 @@ fn each_format_is_checked_as_its_folder_would_be() {
                 2
             );
         }
+    }
+}
+
+#[test]
+fn every_command_takes_a_package_for_a_library_folder() {
+    let project = Project::new();
+    let mut builder = tar::Builder::new(Vec::new());
+    builder
+        .append_dir_all("lib/rocblas/library", fixture("runnable/library"))
+        .unwrap();
+    project
+        .write("p.tar.zst", zstd(&builder.into_inner().unwrap()))
+        .write("cut.tar.zst", "");
+    for (command, said) in [
+        ("files", "lib/rocblas/library/TensileLibrary_gfx942.co"),
+        ("inspect", "p.tar.zst/lib/rocblas/library"),
+        ("run", "exact"),
+    ] {
+        let ran = project.run(&[command, "p.tar.zst", "--gpu-targets", "gfx942"]);
+        assert!(ran.status == 0 && ran.stdout.contains(said), "{ran:?}");
+        project
+            .run(&[command, "cut.tar.zst"])
+            .refused(&["cannot unpack cut.tar.zst"]);
     }
 }
 
