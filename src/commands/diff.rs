@@ -163,7 +163,8 @@ impl<'a> File<'a> {
         let parsed = reader
             .parse(&source.text)
             .map_err(|why| side.cannot_read(path, why))?;
-        let standard = Standard::guess(&parsed, Product::of_path(path));
+        let standard =
+            Standard::guess(&parsed, Product::of_path(path).map(Product::oldest_dialect));
         let logic =
             Logic::new(&parsed, &standard).map_err(|flaw| side.cannot_read(path, flaw.message))?;
         work(Some(&logic))

@@ -3,12 +3,6 @@
 
 mod architectures;
 mod bad_input;
-mod built;
-mod cli;
-mod configs;
-#[cfg(target_os = "linux")]
-mod gpu;
-mod headers;
 mod baseline;
 mod built;
 mod changes;

@@ -68,7 +68,8 @@ fn names_in(context: &Context<'_>, path: &Path, bug: &KnownBug) -> Vec<String> {
         let source = context.workspace.read_source(path).ok()?;
         let mut reader = LogicReader::default();
         let parsed = reader.parse(&source.text).ok()?;
-        let standard = Standard::guess(&parsed, Product::of_path(path));
+        let standard =
+            Standard::guess(&parsed, Product::of_path(path).map(Product::oldest_dialect));
         let logic = Logic::new(&parsed, &standard).ok()?;
         let named = logic
             .solutions
