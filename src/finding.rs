@@ -11,5 +11,5 @@ pub(crate) use grouped::{Excerpt, Finding, Location, Outcome, Summary};
 pub(crate) use occurrence::{Edit, Occurrence};
 pub(crate) use report::{Counts, NotChecked, Report};
 pub(crate) use rule::{Rule, Severity, declare_rule};
-pub(crate) use runs::{Run, RunCounts, Verdict};
+pub(crate) use runs::{Backend, Run, RunCounts, Verdict};
 pub(crate) use wording::{list, nearest, plural};

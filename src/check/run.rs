@@ -16,7 +16,7 @@ use crate::exec::hardware::{Hardware, Runner, Usage};
 use crate::exec::problem::Size;
 use crate::exec::solution::{Solution, Unsupported};
 use crate::exec::trial::{self, Failure, Outcome, Setting};
-use crate::finding::{Report, Run};
+use crate::finding::{Backend, Report, Run};
 use crate::formats::source::ReadError;
 use crate::model::library::Resolution;
 use crate::model::target::TargetId;
@@ -58,13 +58,12 @@ pub(crate) fn check(
         let done = quiet.each("", jobs, report, |batch, report| {
             let mut runner = batch.runner;
             let outcomes = try_batch(context, batch, request, &mut runner, jobs.len() == 1);
-            verdicts::record(batch, outcomes, request, runner.is_some(), report)
+            let backend = runner.map_or(Backend::Cpu, |_| Backend::Hip);
+            verdicts::record(batch, outcomes, request, backend, report)
         });
         runs.extend(done.into_iter().flatten().flatten());
     }
-    if let Some(device) = request.hardware.reference_device() {
-        report.note(format!("the reference ran on {device}"));
-    }
+    driver::note_places(resolutions, request, &runs, report);
     runs.sort_by(|a, b| (&a.target, a.solution).cmp(&(&b.target, b.solution)));
     runs
 }

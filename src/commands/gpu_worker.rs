@@ -7,7 +7,7 @@ use crate::exec::gpu;
 use crate::failure::Failure;
 
 pub(crate) fn run() -> Result<Status, Failure> {
-    gpu::serve(io::stdin().lock(), BufWriter::new(io::stdout().lock()))
+    gpu::serve(io::stdin(), BufWriter::new(io::stdout().lock()))
         .map_err(|error| Failure::new(format!("the GPU worker lost its parent: {error}")))?;
     Ok(Status::Passed)
 }

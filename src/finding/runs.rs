@@ -13,14 +13,31 @@ pub(crate) enum Verdict {
     Unsupported,
 }
 
+/// What executed a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Backend {
+    Cpu,
+    Hip,
+}
+
+impl Backend {
+    /// As `--backend` spells it.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Cpu => "cpu",
+            Self::Hip => "hip",
+        }
+    }
+}
+
 /// One solution that was tried on one target.
 #[derive(Debug, Serialize)]
 pub(crate) struct Run {
     pub(crate) solution: i64,
     pub(crate) target: String,
     pub(crate) kernel: String,
-    /// As `--backend` spells it.
-    pub(crate) backend: &'static str,
+    pub(crate) backend: Backend,
     pub(crate) verdict: Verdict,
     /// `None` if it is exact.
     pub(crate) reason: Option<String>,

@@ -7,7 +7,7 @@ use super::{Choice, Request};
 use crate::check::Context;
 use crate::check::context::Job;
 use crate::exec::hardware::Runner;
-use crate::finding::{Report, list};
+use crate::finding::{Backend, Report, Run, Verdict, list, plural};
 use crate::model::library::{LibraryFile, Resolution};
 use crate::rules::run::REFUSED_BY_DRIVER;
 
@@ -21,24 +21,51 @@ pub(crate) fn runner_for<'h>(
     })
 }
 
-/// Says where each target runs, and has every GPU load all the code that is meant for it.
+/// Has every GPU load all the code that is meant for it.
 pub(super) fn check(
     context: &Context<'_>,
     resolutions: &[Resolution<'_>],
     request: &Request,
     report: &mut Report,
 ) {
-    let mut interpreted = BTreeSet::new();
+    // Whoever names solutions is repeating a finding, and wants it quickly.
+    if matches!(request.choice, Choice::Indices(_)) {
+        return;
+    }
     for resolution in resolutions {
-        let processor = &resolution.gpu.processor;
-        let Some(runner) = runner_for(resolution, request) else {
-            interpreted.insert(processor);
-            continue;
-        };
-        report.note(format!("{processor} ran on {}", runner.gpu.device()));
-        // Whoever names solutions is repeating a finding, and wants it quickly.
-        if !matches!(request.choice, Choice::Indices(_)) {
+        if let Some(runner) = runner_for(resolution, request) {
             load_all(context, resolution, runner, report);
+        }
+    }
+}
+
+/// Says where the kernels and the reference ran.
+pub(super) fn note_places(
+    resolutions: &[Resolution<'_>],
+    request: &Request,
+    runs: &[Run],
+    report: &mut Report,
+) {
+    let targets_on = |backend: Backend| -> BTreeSet<&String> {
+        let judged = runs
+            .iter()
+            .filter(|run| run.verdict != Verdict::Unsupported);
+        judged
+            .filter(|run| run.backend == backend)
+            .map(|run| &run.target)
+            .collect()
+    };
+    let (on_gpus, interpreted) = (targets_on(Backend::Hip), targets_on(Backend::Cpu));
+    for resolution in resolutions
+        .iter()
+        .filter(|it| on_gpus.contains(&it.gpu.processor))
+    {
+        if let Some(Runner { gpu, .. }) = runner_for(resolution, request) {
+            report.note(format!(
+                "{} ran on {}",
+                resolution.gpu.processor,
+                gpu.device()
+            ));
         }
     }
     if !interpreted.is_empty() {
@@ -46,6 +73,9 @@ pub(super) fn check(
             "{} ran on the interpreter",
             list(interpreted, usize::MAX)
         ));
+    }
+    if let Some(device) = request.hardware.reference_device() {
+        report.note(format!("the reference ran on {device}"));
     }
 }
 
@@ -77,11 +107,11 @@ fn load_all(
     });
     let kernels: Vec<usize> = loaded.into_iter().flatten().flatten().collect();
     report.note(format!(
-        "the driver loaded {} of {} code objects for {}, and found {} kernels in them",
+        "the driver loaded {} of {} for {}, and found {}",
         kernels.len(),
-        files.len(),
+        plural(files.len(), "code object"),
         resolution.gpu.processor,
-        kernels.iter().sum::<usize>(),
+        plural(kernels.iter().sum::<usize>(), "kernel"),
     ));
 }
 

@@ -4,7 +4,7 @@ use super::Request;
 use super::batch::Batch;
 use crate::exec::solution::Grid;
 use crate::exec::trial::{Failure, Flaw, Outcome};
-use crate::finding::{Report, Rule, Run, Verdict};
+use crate::finding::{Backend, Report, Rule, Run, Verdict};
 use crate::model::catalog::Solution;
 use crate::rules::run as rules;
 
@@ -12,16 +12,9 @@ pub(super) fn record(
     batch: &Batch<'_>,
     outcomes: Vec<Outcome>,
     request: &Request,
-    on_gpu: bool,
+    backend: Backend,
     report: &mut Report,
 ) -> Vec<Run> {
-    let backend = if on_gpu { "hip" } else { "cpu" };
-    if batch.runner.is_some() && !on_gpu {
-        let processor = batch.processor;
-        report.note(format!(
-            "{processor} code for other features than the GPU's ran on the interpreter"
-        ));
-    }
     report.files_checked += 1;
     report.counts.catalogs += 1;
     report.counts.solutions += outcomes.len() as u64;
@@ -31,7 +24,7 @@ pub(super) fn record(
     for (solution, outcome) in batch.solutions.iter().zip(outcomes) {
         let verdict = match &outcome.failure {
             None => Verdict::Exact,
-            Some(failure) => record_failure(batch, solution, failure, request, on_gpu, report),
+            Some(failure) => record_failure(batch, solution, failure, request, backend, report),
         };
         if outcome.launched {
             kernels.push(&solution.kernel);
@@ -71,7 +64,7 @@ fn record_failure(
     solution: &Solution,
     failure: &Failure,
     request: &Request,
-    on_gpu: bool,
+    backend: Backend,
     report: &mut Report,
 ) -> Verdict {
     let (processor, path) = (batch.processor, &batch.catalog.path);
@@ -104,7 +97,7 @@ fn record_failure(
         .help(format!(
             "repeat it with: {} --backend {}",
             command(request, processor, solution.index),
-            if on_gpu { "hip" } else { "cpu" }
+            backend.name()
         ));
     if let Some(code) = batch.code {
         occurrence =

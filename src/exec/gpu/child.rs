@@ -14,7 +14,7 @@ use super::protocol::{self, Blobs, Reply, Request};
 pub(crate) const WORKER_COMMAND: &str = "__gpu-worker";
 
 /// How long a worker gets to end. One that is stuck inside a driver may never do so.
-const GRACE: Duration = Duration::from_secs(5);
+pub(super) const GRACE: Duration = Duration::from_secs(5);
 /// How much of the end of a dead worker's standard error is searched for the cause.
 const LAST_WORDS_BYTES: u64 = 1024;
 

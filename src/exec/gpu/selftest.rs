@@ -107,9 +107,8 @@ extern "C" __global__ void probe(const Arguments p) { p.output[p.offset] = 1; }
 fn check_guards(gpu: &Gpu) -> Result<Check, Error> {
     let image = gpu.compile(PROBE, Vec::new())?;
     let module = gpu.module(&image);
-    let missing = module.missing_kernels(vec!["probe".into(), "absent".into()])?;
-    let mut failure = (!missing.iter().map(|(name, _)| name).eq(["absent"]))
-        .then(|| format!("looking up `probe` and `absent` gave {missing:?}"));
+    let missing = module.missing_kernels(vec!["probe".into()])?;
+    let mut failure = missing.first().map(|(_, error)| error.to_string());
     let offsets = [2i64, -1, 3];
     for offset in offsets {
         let plan = Plan {

@@ -1,26 +1,39 @@
 //! The child process, which holds the driver and answers requests.
 
 use std::collections::HashMap;
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufReader, Read, Write};
+use std::sync::mpsc;
+use std::{process, thread};
 
+use super::child::GRACE;
 use super::driver::{self, Compiler, Context, Module};
 use super::protocol::{self, Blobs, Reply, Request};
 use super::{Device, Error};
 
 /// Answers requests until they end.
-pub(crate) fn serve(mut requests: impl BufRead, mut replies: impl Write) -> io::Result<()> {
+pub(crate) fn serve(
+    requests: impl Read + Send + 'static,
+    mut replies: impl Write,
+) -> io::Result<()> {
+    let (sender, messages) = mpsc::channel();
+    thread::Builder::new().spawn(move || {
+        let mut requests = BufReader::new(requests);
+        while protocol::read(&mut requests).is_ok_and(|message| sender.send(message).is_ok()) {}
+        drop(sender);
+        // Only a worker whose parent was killed during a hung kernel is still here after this.
+        // It would hold the GPU for ever, and an orderly exit would wait for the driver.
+        thread::sleep(2 * GRACE);
+        process::abort();
+    })?;
     let mut open = None;
-    loop {
-        let (request, blobs) = match protocol::read(&mut requests) {
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(()),
-            message => message?,
-        };
+    for (request, blobs) in messages {
         let (reply, blobs) = match answer(&mut open, request, blobs) {
             Ok((reply, blobs)) => (Ok(reply), blobs),
             Err(error) => (Err(error), Vec::new()),
         };
         protocol::write(&mut replies, &reply, &blobs)?;
     }
+    Ok(())
 }
 
 struct OpenDevice {

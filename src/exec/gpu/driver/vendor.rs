@@ -100,16 +100,12 @@ const HIP_RUNTIMES: &[&str] = if cfg!(windows) {
         "libamdhip64.so.5",
     ]
 };
-const HIP_COMPILERS: &[&str] = if cfg!(windows) {
-    &["hiprtc.dll"]
-} else {
-    &[
-        "libhiprtc.so",
-        "libhiprtc.so.7",
-        "libhiprtc.so.6",
-        "libhiprtc.so.5",
-    ]
-};
+const HIP_COMPILERS: &[&str] = &[
+    "libhiprtc.so",
+    "libhiprtc.so.7",
+    "libhiprtc.so.6",
+    "libhiprtc.so.5",
+];
 const CUDA_DRIVERS: &[&str] = if cfg!(windows) {
     &["nvcuda.dll"]
 } else {
