@@ -8,5 +8,6 @@ mod interpreter;
 pub(crate) mod plan;
 pub(crate) mod problem;
 pub(crate) mod reference;
+mod simd;
 pub(crate) mod solution;
 pub(crate) mod trial;

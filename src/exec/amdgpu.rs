@@ -17,10 +17,10 @@ mod op;
 mod opcodes;
 mod pending;
 mod program;
-mod simd;
 mod stop;
 mod wave;
 
+use super::simd;
 pub(crate) use image::Image;
 pub(crate) use isa::Isa;
 pub(crate) use machine::{Dispatch, Machine};

@@ -10,26 +10,27 @@ mod panels;
 mod tests;
 
 use super::problem::{Accumulator, Operand, Operands, Problem};
+use super::simd::Simd;
 use epilogue::Epilogue;
-use multiply::{Isa, Number};
+use multiply::Number;
 use panels::Panels;
 
 /// D and E as they must be after a run, padding included. The other operands are left empty.
 pub(crate) fn gemm(problem: &Problem, inputs: &Operands) -> Operands {
-    gemm_with(Isa::best(), problem, inputs)
+    gemm_with(Simd::detect(), problem, inputs)
 }
 
-fn gemm_with(isa: Isa, problem: &Problem, inputs: &Operands) -> Operands {
+fn gemm_with(simd: Simd, problem: &Problem, inputs: &Operands) -> Operands {
     // A panel of A is two AVX2 registers high.
     match problem.accumulator() {
-        Accumulator::F32 => gemm_in::<f32, 16>(isa, problem, inputs),
-        Accumulator::F64 => gemm_in::<f64, 8>(isa, problem, inputs),
-        Accumulator::I32 => gemm_in::<i32, 16>(isa, problem, inputs),
+        Accumulator::F32 => gemm_in::<f32, 16>(simd, problem, inputs),
+        Accumulator::F64 => gemm_in::<f64, 8>(simd, problem, inputs),
+        Accumulator::I32 => gemm_in::<i32, 16>(simd, problem, inputs),
     }
 }
 
 fn gemm_in<T: Number, const ROWS: usize>(
-    isa: Isa,
+    simd: Simd,
     problem: &Problem,
     inputs: &Operands,
 ) -> Operands {
@@ -39,7 +40,7 @@ fn gemm_in<T: Number, const ROWS: usize>(
     }
     let mut epilogue = Epilogue::new(problem, inputs);
     for batch in 0..problem.size.batch {
-        let (a, b) = isa.run(
+        let (a, b) = simd.run(
             #[inline(always)]
             || {
                 (
@@ -48,8 +49,8 @@ fn gemm_in<T: Number, const ROWS: usize>(
                 )
             },
         );
-        let sums = multiply::product(isa, &a, &b);
-        isa.run(
+        let sums = multiply::product(simd, &a, &b);
+        simd.run(
             #[inline(always)]
             || {
                 let columns = sums.chunks(a.padded_lines()).take(problem.size.n);

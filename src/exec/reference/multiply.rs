@@ -1,7 +1,7 @@
 //! The blocked matrix product, compiled once for any CPU and once for AVX2.
-#![allow(unsafe_code)]
 
 use super::panels::Panels;
+use crate::exec::simd::Simd;
 
 /// The width of a panel of B. With two registers of A, a tile takes 12 of AVX2's 16 registers.
 const COLUMNS: usize = 6;
@@ -48,49 +48,16 @@ impl Number for i32 {
     }
 }
 
-/// Instructions that this CPU is known to have.
-#[derive(Clone, Copy)]
-pub(super) struct Isa {
-    avx2: bool,
-}
-
-impl Isa {
-    pub(super) const PORTABLE: Self = Self { avx2: false };
-
-    pub(super) fn best() -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
-            return Self { avx2: true };
-        }
-        Self::PORTABLE
-    }
-
-    /// Calls `work`; whatever is inlined into it is compiled for these instructions.
-    #[inline(always)]
-    pub(super) fn run<R>(self, work: impl FnOnce() -> R) -> R {
-        #[cfg(target_arch = "x86_64")]
-        if self.avx2 {
-            #[target_feature(enable = "avx2,fma")]
-            fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
-                work()
-            }
-            // SAFETY: only `best` sets `avx2`, after it has detected both features.
-            return unsafe { with_avx2(work) };
-        }
-        work()
-    }
-}
-
 /// `A x B`, column-major, with as many rows and columns as the panels have lines.
 pub(super) fn product<T: Number, const ROWS: usize>(
-    isa: Isa,
+    simd: Simd,
     a: &Panels<T, ROWS>,
     b: &Panels<T, COLUMNS>,
 ) -> Vec<T> {
     let mut sums = vec![T::default(); a.padded_lines() * b.padded_lines()];
     let work = |first_panel: usize, sums: &mut [T]| {
-        if isa.avx2 {
-            isa.run(
+        if simd.has_fma() {
+            simd.run(
                 #[inline(always)]
                 || add_blocks::<T, ROWS, true>(a, b, first_panel, sums),
             );

@@ -76,8 +76,8 @@ fn by_definition(problem: &Problem, inputs: &Operands) -> Operands {
 fn assert_matches_definition(problem: &Problem) {
     let inputs = Operands::seeded(problem, 7);
     let expected = by_definition(problem, &inputs);
-    for isa in [Isa::PORTABLE, Isa::best()] {
-        let actual = gemm_with(isa, problem, &inputs);
+    for simd in [Simd::PORTABLE, Simd::detect()] {
+        let actual = gemm_with(simd, problem, &inputs);
         for (operand, layout) in problem.layouts().filter(|(operand, _)| operand.is_output()) {
             let mut padding = actual[operand].clone();
             for at in layout.positions() {

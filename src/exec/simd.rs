@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-/// The vector instructions of the host that the interpreter may use.
+/// The vector instructions of the host that the interpreter and the reference may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Simd {
     /// Set only by [`Simd::detect`], which the soundness of [`Simd::run`] rests on.
@@ -12,6 +12,11 @@ pub(crate) struct Simd {
 impl Simd {
     /// Whatever every processor of the build's target has.
     pub(crate) const PORTABLE: Self = Self { avx2: false };
+
+    /// Whether a fused multiply-add is one instruction inside [`Simd::run`].
+    pub(super) fn has_fma(self) -> bool {
+        self.avx2
+    }
 
     pub(crate) fn detect() -> Self {
         #[cfg(target_arch = "x86_64")]
