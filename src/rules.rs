@@ -46,9 +46,18 @@ pub(crate) fn all() -> Vec<&'static Rule> {
 
 /// Whether a finding of this rule means that the other rules could not judge the file.
 pub(crate) fn stops_the_others(rule: &Rule) -> bool {
-    rule.family() == "file"
-        || rule.id == "yaml/syntax"
-        || ["/damaged", "/malformed"]
-            .iter()
-            .any(|kind| rule.id.contains(kind))
+    const IDS: [&str; 11] = [
+        "config/malformed",
+        "file/empty",
+        "file/internal-error",
+        "file/lfs-pointer",
+        "file/merge-conflict",
+        "file/over-limit",
+        "file/unreadable",
+        "logic/shape",
+        "ninja/invalid-graph",
+        "yaml/syntax",
+        "yaml/unloadable",
+    ];
+    IDS.contains(&rule.id) || rule.id.contains("/damaged")
 }

@@ -14,5 +14,9 @@ pub(super) fn check(context: &Context<'_>) -> Report {
             "links to folders outside the given paths are not followed; name the link to check it";
         report.skip(unreadable::UNREADABLE.id, link, "the linked folder", why);
     }
+    for path in &context.inventory.absent {
+        let why = "the working tree lacks it; check it out";
+        report.skip(unreadable::UNREADABLE.id, path, "a file of the change", why);
+    }
     report
 }

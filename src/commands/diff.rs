@@ -17,8 +17,7 @@ use crate::input::source::Source;
 use crate::model::difference::{
     Difference, Fate, FileChange, LogicChanges, TargetChange, Unreadable,
 };
-use crate::model::logic::{Logic, LogicReader, Standard};
-use crate::model::product::Product;
+use crate::model::logic::Logic;
 use crate::report::{self, Format};
 
 #[derive(Debug, Args)]
@@ -40,7 +39,7 @@ pub(crate) fn run(options: &DiffOptions, common: &Common) -> Result<Status, Fail
         _ => return Err(Failure::new("diff writes --format human, markdown or json")),
     };
     let targets = common.settings()?.targets;
-    let (sides, left_out) = Side::both(&options.old, &options.new)?;
+    let (sides, has_unchanged) = Side::both(&options.old, &options.new)?;
     let mut difference = Difference::default();
     let [old, new] = sides
         .each_ref()
@@ -58,7 +57,7 @@ pub(crate) fn run(options: &DiffOptions, common: &Common) -> Result<Status, Fail
     for side in &sides {
         difference.unreadable.extend(side.unreadable());
     }
-    if !left_out
+    if !has_unchanged
         && is_built == [false; 2]
         && has_logic == [false; 2]
         && difference.unreadable.is_empty()
@@ -151,7 +150,6 @@ impl<'a> File<'a> {
         Ok(Self { side, path, source })
     }
 
-    /// The model borrows from its reader, so it can only be lent.
     fn with_logic<T>(
         file: Option<&Self>,
         work: impl FnOnce(Option<&Logic<'_>>) -> Result<T, Unreadable>,
@@ -159,14 +157,7 @@ impl<'a> File<'a> {
         let Some(Self { side, path, source }) = file else {
             return work(None);
         };
-        let mut reader = LogicReader::default();
-        let parsed = reader
-            .parse(&source.text)
-            .map_err(|why| side.cannot_read(path, why))?;
-        let standard =
-            Standard::guess(&parsed, Product::of_path(path).map(Product::oldest_dialect));
-        let logic =
-            Logic::new(&parsed, &standard).map_err(|flaw| side.cannot_read(path, flaw.message))?;
-        work(Some(&logic))
+        Logic::lend(path, &source.text, |logic| work(Some(logic)))
+            .map_err(|why| side.cannot_read(path, why))?
     }
 }

@@ -31,6 +31,8 @@ pub(crate) struct Inventory {
     pub(crate) unreadable: Vec<(PathBuf, String)>,
     /// Links to folders outside the roots.
     pub(crate) unentered: Vec<PathBuf>,
+    /// Files of a change that the working tree lacks, as a sparse checkout may.
+    pub(crate) absent: Vec<PathBuf>,
 }
 
 impl Inventory {

@@ -166,7 +166,14 @@ impl Scope {
                 false => {}
             }
         }
-        Inventory::of(workspace, &walked, files, include_ignored)
+        let is_absent = |path: &mut PathBuf| {
+            workspace.staged.stand_in(path).is_none() && path.symlink_metadata().is_err()
+        };
+        let absent = files.extract_if(.., is_absent).collect();
+        Inventory {
+            absent,
+            ..Inventory::of(workspace, &walked, files, include_ignored)
+        }
     }
 }
 

@@ -10,6 +10,7 @@ mod standard;
 mod summary;
 mod table;
 
+use std::path::Path;
 use std::sync::Arc;
 
 pub(crate) use header::{Header, Located};
@@ -24,6 +25,7 @@ pub(crate) use table::{Lookup, Size, Table};
 
 use crate::formats::span::Span;
 use crate::formats::yaml::interned::Body;
+use crate::model::product::Product;
 use parts::{Part, Parts};
 
 pub(crate) struct Logic<'a> {
@@ -101,6 +103,22 @@ impl<'a> Logic<'a> {
             table,
             flaws,
         })
+    }
+
+    /// Reads a file by the bundled tables that fit it, for a caller that judges nothing. The model
+    /// borrows from its reader, so it can only be lent.
+    pub(crate) fn lend<T>(
+        path: &Path,
+        text: &[u8],
+        work: impl FnOnce(&Logic<'_>) -> T,
+    ) -> Result<T, String> {
+        let mut reader = LogicReader::default();
+        let parsed = reader.parse(text).map_err(|error| error.message)?;
+        let standard =
+            Standard::guess(&parsed, Product::of_path(path).map(Product::oldest_dialect));
+        Ok(work(
+            &Logic::new(&parsed, &standard).map_err(|flaw| flaw.message)?,
+        ))
     }
 
     /// Only the header and the problem type, which is all that the start of a file holds.

@@ -1,6 +1,7 @@
 //! `--staged`, `--changed-since`, what depends on a change, sparse checkouts and shards.
 
 use crate::support::git::{BAD, GOOD, UNKNOWN_GLOBAL};
+use crate::support::logic::{EQUALITY, LogicFile};
 use crate::support::{Project, Ran, fixture};
 
 const TABLE: &str = "tensilelite/tensilelite/Common/GlobalParameters.py";
@@ -352,4 +353,116 @@ fn shards_of_run_try_each_solution_once() {
     together.sort();
     assert!(!whole.is_empty());
     assert_eq!(together, whole);
+}
+
+const EXACT: &str = "asm_full/gfx942/Equality/aquavanjaram_Cijk_Ailk_Bljk_HHS_BH.yaml";
+const NEAREST: &str = "asm_full/gfx942/GridBased/aquavanjaram_Cijk_Ailk_Bljk_HHS_BH_Plain.yaml";
+
+#[test]
+fn a_deleted_logic_file_rechecks_those_of_its_architecture() {
+    let project = Project::new();
+    project.write(
+        EXACT,
+        LogicFile::today()
+            .with(|file| file.tail = EQUALITY)
+            .list_form(),
+    );
+    project.write(
+        "asm_full/gfx950/GridBased/b.yaml",
+        LogicFile::gfx950().list_form(),
+    );
+    project
+        .write(NEAREST, LogicFile::today().list_form())
+        .commit();
+    project.lint(&[]).quiet("logic/only-exact-sizes");
+    let ran = project.git(&["rm", "-q", NEAREST]).lint(&["--staged"]);
+    ran.fires("logic/only-exact-sizes", &[EXACT]);
+    assert_eq!(ran.json["summary"]["logic_files"], 1);
+}
+
+#[test]
+fn findings_across_files_do_not_depend_on_how_the_files_are_split() {
+    let project = Project::new();
+    let names =
+        Vec::from_iter((0..6).map(|number| format!("asm_full/gfx942/GridBased/{number}.yaml")));
+    for (number, name) in names.iter().enumerate() {
+        let entries = format!("SolutionUID: 0u1; WorkGroupMapping: {}", number + 3);
+        project.write(name, LogicFile::today().solution(0, &entries).list_form());
+    }
+    let texts = |ran: Ran| Vec::from_iter(ran.findings().iter().map(ToString::to_string));
+    let sorted = |mut texts: Vec<String>| {
+        texts.sort();
+        texts
+    };
+    let whole = project.lint(&[]);
+    whole.fires("logic/duplicate-uid", &[]);
+    let whole = sorted(texts(whole));
+    let shards = ["1/3", "2/3", "3/3"].map(|shard| texts(project.lint(&["--shard", shard])));
+    assert_eq!(sorted(shards.concat()), whole);
+    assert_eq!(
+        sorted(
+            names
+                .iter()
+                .flat_map(|name| texts(project.lint(&[name])))
+                .collect()
+        ),
+        whole
+    );
+}
+
+#[test]
+fn a_changed_file_that_is_not_checked_out_is_not_checked() {
+    let project = repository();
+    project
+        .write(NEAREST, LogicFile::today().list_form())
+        .commit();
+    project.git(&["sparse-checkout", "set", "--no-cone", "/*", "!asm_full"]);
+    let ran = project.lint(&["--changed-since", "HEAD~1"]);
+    assert!(
+        ran.clean()
+            .not_checked("file/unreadable")
+            .to_string()
+            .contains(NEAREST)
+    );
+}
+
+#[test]
+fn staged_works_during_a_merge_conflict() {
+    let project = repository();
+    project
+        .git(&["branch", "topic"])
+        .write("a.yaml", BAD)
+        .commit();
+    project
+        .git(&["checkout", "-q", "topic"])
+        .write("a.yaml", format!("{GOOD}  KernelTime: true\n"))
+        .commit();
+    assert_eq!(
+        Ran::of(project.git_command().args(["merge", "main"])).status,
+        1
+    );
+    project
+        .lint(&["--staged"])
+        .fires("file/merge-conflict", &["a.yaml"]);
+}
+
+#[test]
+fn a_changed_cpp_list_is_held_against_the_others_and_rechecks_no_config() {
+    let project = Project::new();
+    project
+        .todays_checkout(".")
+        .write("tests/old.yaml", BAD)
+        .commit();
+    let table = "tensilelite/tensilelite/Common/Architectures.py";
+    project
+        .substitute(table, "IsaVersion(9, 4, 2), ", "")
+        .commit();
+    let whole = project.lint(&["--select", "arch/"]);
+    whole.fires("arch/missing-architecture", &["gfx942"]);
+    let header = "tensilelite/include/Tensile/AMDGPU.hpp";
+    project.write(header, project.read(header) + "// edited\n");
+    // A disagreement is shown on the list that was touched.
+    let ran = project.lint(&["--changed-since", "HEAD"]);
+    ran.fires("arch/missing-architecture", &["gfx942"]);
+    assert_eq!(ran.paths(), [header]);
 }

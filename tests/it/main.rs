@@ -16,6 +16,7 @@ mod gpu;
 mod headers;
 mod install;
 mod kernels;
+mod known_bugs;
 mod logic;
 mod ninja;
 mod packages;

@@ -1,13 +1,14 @@
 //! Applies upstream's list of known bugs.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Sifted;
 use super::coverage::Coverage;
 use crate::check::Context;
 use crate::finding::{Occurrence, Rule};
-use crate::model::logic::{Key, Logic, LogicReader, Standard};
-use crate::model::product::Product;
+use crate::input::git;
+use crate::model::logic::{Key, Logic, Solution};
 use crate::rules;
 use crate::rules::waiver::{self, Fate};
 use crate::settings::known_bugs::{KnownBug, KnownBugs};
@@ -23,7 +24,7 @@ pub(super) fn waive(
     };
     let mut rules = rules::all();
     rules.retain(|rule| is_about_solutions(rule) && rule.on_by_default);
-    let mut used = std::collections::BTreeSet::new();
+    let mut used = BTreeSet::new();
     for bug in list.entries() {
         let entries = context.inventory.entries.iter();
         let files: Vec<_> = entries.filter(|it| it.path.ends_with(&bug.path)).collect();
@@ -64,23 +65,16 @@ fn is_about_solutions(rule: &Rule) -> bool {
 
 /// The subjects of the solutions in `path` that an entry names.
 fn names_in(context: &Context<'_>, path: &Path, bug: &KnownBug) -> Vec<String> {
-    let read = || {
-        let source = context.workspace.read_source(path).ok()?;
-        let mut reader = LogicReader::default();
-        let parsed = reader.parse(&source.text).ok()?;
-        let standard =
-            Standard::guess(&parsed, Product::of_path(path).map(Product::oldest_dialect));
-        let logic = Logic::new(&parsed, &standard).ok()?;
-        let named = logic
-            .solutions
-            .iter()
-            .filter(|solution| match &bug.solution_name {
-                Some(name) => solution.subject() == name,
-                None => solution.integer(Key::SolutionIndex) == bug.solution_index,
-            });
-        Some(named.map(|it| it.subject().to_owned()).collect())
+    let is_named = |solution: &&Solution<'_>| match &bug.solution_name {
+        Some(name) => solution.subject() == name,
+        None => solution.integer(Key::SolutionIndex) == bug.solution_index,
     };
-    read().unwrap_or_default()
+    let subjects = |logic: &Logic<'_>| {
+        let named = logic.solutions.iter().filter(is_named);
+        named.map(|it| it.subject().to_owned()).collect()
+    };
+    let source = context.workspace.read_source(path).unwrap_or_default();
+    Logic::lend(path, &source.text, subjects).unwrap_or_default()
 }
 
 /// Whether this run can tell that an entry's file does not exist, and is the shard to say so.
@@ -98,11 +92,7 @@ fn is_nowhere(context: &Context<'_>, list: &KnownBugs, bug: &KnownBug) -> bool {
     };
     let exists_from = |root: &PathBuf| {
         root.ancestors().any(|above| above.join(&bug.path).exists())
-            || (root
-                .ancestors()
-                .take(1)
-                .chain(crate::input::git::top_of(root)))
-            .any(|folder| {
+            || (root.ancestors().take(1).chain(git::top_of(root))).any(|folder| {
                 workspace
                     .left_out(folder)
                     .iter()

@@ -28,7 +28,8 @@ impl Staged {
     ) -> Result<(), Failure> {
         let mut absent = repository.untracked()?;
         let mut edited = Vec::new();
-        for difference in repository.differences(&["--no-renames"])? {
+        // `-0` leaves out the other sides of an unmerged file.
+        for difference in repository.differences(&["--no-renames", "-0"])? {
             match (difference.touch, difference.old_blob) {
                 (Touch::Added, _) => absent.push(difference.path),
                 (_, Some(blob)) => edited.push((difference.path, blob)),
