@@ -26,7 +26,8 @@ impl Simd {
         Self::PORTABLE
     }
 
-    /// Runs `work`, which gains only as far as it and what it calls are `#[inline(always)]`.
+    /// Runs `work` as a function of its own. It gains only as far as it and what it calls are
+    /// `#[inline(always)]`.
     #[inline(always)]
     pub(super) fn run<T>(self, work: impl FnOnce() -> T) -> T {
         #[cfg(target_arch = "x86_64")]
@@ -40,6 +41,7 @@ impl Simd {
 
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2,fma")]
+#[inline(never)]
 fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
     work()
 }

@@ -216,6 +216,8 @@
         wait_for_memory
         v_mul_f32 v[VALUE], s[BETA], v[VALUE]
         v_fma_f32 v[VALUE], s[ALPHA], v[SUM + result], v[VALUE]
+        // This does nothing, until a test makes it set the last bit.
+        v_or_b32 v[VALUE], 0, v[VALUE]
         locate M, COLUMN, N, D_STRIDES, 4
         access buffer_store_dword, D_BUFFER
         .set result, result + 1

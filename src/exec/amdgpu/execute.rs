@@ -111,6 +111,7 @@ impl Context<'_> {
 
     #[inline(always)]
     fn step(&mut self, wave: &mut Wave, instruction: &Instruction) -> Executed {
+        let simd = self.simd;
         wave.set_scalar(LITERAL, instruction.literal);
         match instruction.op {
             Op::Scalar(op) => {
@@ -124,21 +125,21 @@ impl Context<'_> {
                 wave.pending.wait(wait);
                 Ok(())
             }
-            Op::Lane(op) => self.simd.run(
+            Op::Lane(ref op) => simd.run(
                 #[inline(always)]
                 || {
                     if wave.pending.may_delay(instruction) {
                         wave.pending.check(instruction, None, self.resources)?;
                     }
-                    vector::single(wave, instruction, op, &mut self.scratch.spare);
+                    vector::single(simd, wave, instruction, op, self.scratch);
                     Ok(())
                 },
             ),
-            Op::Pair(op) => self.checked(
+            Op::Pair(ref op) => self.checked(
                 wave,
                 instruction,
                 #[inline(always)]
-                |wave, scratch| vector::pair(wave, instruction, op, &mut scratch.spare),
+                |wave, scratch| vector::pair(simd, wave, instruction, op, scratch),
             ),
             Op::Wide(op) => self.checked(
                 wave,
@@ -160,14 +161,14 @@ impl Context<'_> {
                     vector::compare(wave, instruction, (test, sets_exec), &mut scratch.spare)
                 },
             ),
-            Op::Matrix(shape) => self.checked(
+            Op::Matrix(ref shape) => self.checked(
                 wave,
                 instruction,
                 #[inline(always)]
-                |wave, scratch| matrix::execute(wave, instruction, shape, &mut scratch.unpacked),
+                |wave, scratch| matrix::execute(wave, instruction, *shape, &mut scratch.unpacked),
             ),
             Op::CrossLane(op) => self.cross_lane(wave, instruction, op),
-            Op::Memory(access) => self.access(wave, instruction, access),
+            Op::Memory(ref access) => self.access(wave, instruction, access),
         }
     }
 
@@ -222,13 +223,19 @@ impl Context<'_> {
     }
 
     #[inline(always)]
-    fn access(&mut self, wave: &mut Wave, instruction: &Instruction, access: Access) -> Executed {
+    fn access(&mut self, wave: &mut Wave, instruction: &Instruction, access: &Access) -> Executed {
         if access.space == Space::Lds {
             return self.simd.run(
                 #[inline(always)]
                 || {
                     self.check(wave, instruction, Some(Counter::Lds))?;
-                    lds::execute(wave, instruction, access, self.lds, &mut self.scratch.words);
+                    lds::execute(
+                        wave,
+                        instruction,
+                        *access,
+                        self.lds,
+                        &mut self.scratch.words,
+                    );
                     wave.pending.issue(Counter::Lds, instruction.destination);
                     Ok(())
                 },
@@ -239,14 +246,14 @@ impl Context<'_> {
             || {
                 if access.space == Space::Scalar {
                     self.check_scalars(wave, instruction)?;
-                    device::scalar(wave, instruction, access, self.memory)?;
+                    device::scalar(wave, instruction, *access, self.memory)?;
                     wave.pending.issue_scalar(instruction.destination);
                 } else {
                     self.check(wave, instruction, Some(Counter::Memory))?;
                     device::vector(
                         wave,
                         instruction,
-                        access,
+                        *access,
                         (self.memory, self.lds),
                         &mut self.scratch.words,
                     )?;

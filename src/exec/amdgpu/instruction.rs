@@ -28,10 +28,8 @@ pub(super) const FIRST_VECTOR: Register = 256;
 
 pub(super) const FLOAT_CONSTANTS: [f32; 8] = [0.5, -0.5, 1.0, -1.0, 2.0, -2.0, 4.0, -4.0];
 
-/// A set of the two 16-bit halves of a register.
+/// A set of the two 16-bit halves of a register; bit 0 is the low one.
 pub(super) type Halves = u8;
-pub(super) const LOW_HALF: Halves = 1;
-pub(super) const HIGH_HALF: Halves = 2;
 pub(super) const BOTH_HALVES: Halves = 3;
 
 /// What an instruction takes from a source register.
@@ -44,7 +42,7 @@ pub(super) enum Select {
     F16(u8),
     /// Bit 0 names the half that becomes the low one, and bit 1 the high one.
     Swizzle(u8),
-    /// The lane's own bit of a scalar mask.
+    /// The lane's own bit of a scalar mask, as 0 or all ones.
     MaskBit,
 }
 

@@ -50,10 +50,6 @@ impl Memory {
         self.watched = Some(address);
     }
 
-    pub(super) fn is_watched(&self) -> bool {
-        self.watched.is_some()
-    }
-
     /// Whether the watched byte has been written since the last call.
     pub(super) fn take_watched_write(&mut self) -> bool {
         std::mem::take(&mut self.watched_was_written)
@@ -70,18 +66,25 @@ impl Memory {
         Some((index, offset.try_into().ok()?))
     }
 
-    #[inline]
-    pub(super) fn bytes(&self, address: u64, length: usize) -> Option<&[u8]> {
+    fn bytes(&self, address: u64, length: usize) -> Option<&[u8]> {
         let (index, offset) = self.locate(address)?;
         self.allocations[index].bytes.get(offset..)?.get(..length)
     }
 
-    /// Unlike [`Memory::write`], it leaves the watch out.
-    #[inline]
-    pub(super) fn bytes_mut(&mut self, address: u64, length: usize) -> Option<&mut [u8]> {
+    fn bytes_mut(&mut self, address: u64, length: usize) -> Option<&mut [u8]> {
         let (index, offset) = self.locate(address)?;
         let allocation = Some(&mut self.allocations[index]).filter(|a| a.writable)?;
         allocation.bytes.get_mut(offset..)?.get_mut(..length)
+    }
+
+    /// The address and bytes of the last allocation that starts at or before `address`, for a
+    /// whole row of lanes to use at once. There is none for a store that has to be looked at.
+    #[inline]
+    pub(super) fn direct(&mut self, address: u64, stores: bool) -> Option<(u64, &mut [u8])> {
+        let (index, _) = self.locate(address)?;
+        let allocation = &mut self.allocations[index];
+        (!stores || allocation.writable && self.watched.is_none())
+            .then_some((allocation.address, &mut allocation.bytes))
     }
 
     /// Reads a little-endian number of up to 8 bytes.

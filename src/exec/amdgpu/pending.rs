@@ -6,8 +6,7 @@
 
 use super::descriptor::Resources;
 use super::instruction::{
-    BOTH_HALVES, Destination, FIRST_VECTOR, HIGH_HALF, Halves, Instruction, LOW_HALF, Register,
-    ZERO,
+    BOTH_HALVES, Destination, FIRST_VECTOR, Halves, Instruction, Register, ZERO,
 };
 use super::isa::Generation;
 use super::op::Wait;
@@ -22,6 +21,8 @@ pub(super) enum Counter {
 
 /// For the low and the high half of a register: a memory ticket each, then an LDS ticket each.
 type Tickets = [i32; 4];
+/// -1 for each of those that counts, and 0 for the others.
+type Slots = [i32; 4];
 
 /// A power of two above every register, so that a mask replaces the bounds check.
 const REGISTERS: usize = 1024;
@@ -29,7 +30,9 @@ const REGISTERS: usize = 1024;
 pub(super) struct Pending {
     tickets: Box<[Tickets; REGISTERS]>,
     done: Tickets,
-    issued: [i32; 2],
+    issued: Tickets,
+    /// The tickets of the last operations that load a register.
+    last_loads: Tickets,
     /// A counter has few bits, and the hardware stalls rather than let it overflow.
     capacity: [i32; 2],
     /// Scalar loads finish in any order, so only a wait for all of them helps.
@@ -41,7 +44,8 @@ impl Pending {
         Self {
             tickets: Box::new([[0; 4]; REGISTERS]),
             done: [0; 4],
-            issued: [0; 2],
+            issued: [0; 4],
+            last_loads: [0; 4],
             capacity: [0; 2],
             scalars: 0,
         }
@@ -64,24 +68,22 @@ impl Pending {
                 63
             },
         ];
-        self.leave(Counter::Memory, 0);
-        self.leave(Counter::Lds, 0);
+        self.leave([0, 0]);
         self.scalars = 0;
     }
 
+    /// Marks all but the last `in_flight` tickets of each counter as done.
     #[inline(always)]
-    fn leave(&mut self, counter: Counter, in_flight: i32) {
-        let done = self.issued[counter as usize].saturating_sub(in_flight);
-        for half in 0..2 {
-            let slot = &mut self.done[2 * counter as usize + half];
-            *slot = done.max(*slot);
-        }
+    fn leave(&mut self, [memory, lds]: [i32; 2]) {
+        let in_flight = [memory, memory, lds, lds];
+        // Whole arrays are written, since reading one back after a narrower store stalls.
+        self.done =
+            std::array::from_fn(|i| self.done[i].max(self.issued[i].wrapping_sub(in_flight[i])));
     }
 
     #[inline]
     pub(super) fn wait(&mut self, wait: Wait) {
-        self.leave(Counter::Memory, wait.memory.into());
-        self.leave(Counter::Lds, wait.lds.into());
+        self.leave([wait.memory.into(), wait.lds.into()]);
         if wait.scalar == 0 {
             self.scalars = 0;
         }
@@ -90,14 +92,20 @@ impl Pending {
     /// Counts an operation, which loads `destination` if it has one.
     #[inline(always)]
     pub(super) fn issue(&mut self, counter: Counter, destination: Destination) {
-        let ticket = self.issued[counter as usize].wrapping_add(1);
-        self.issued[counter as usize] = ticket;
-        self.leave(counter, self.capacity[counter as usize]);
-        let halves = destination.halves();
-        let slots = slots(halves, 1 << counter as u8);
+        let counted = slots(BOTH_HALVES, 1 << counter as u8);
+        let issued: Tickets = std::array::from_fn(|i| self.issued[i].wrapping_sub(counted[i]));
+        self.issued = issued;
+        self.leave(self.capacity);
+        if destination.count > 0 {
+            self.last_loads =
+                std::array::from_fn(|i| self.last_loads[i].max(issued[i] & counted[i]));
+        }
+        let written = slots(destination.halves(), u8::MAX);
         for register in destination.registers() {
             let tickets = &mut self.tickets[usize::from(register) % REGISTERS];
-            *tickets = std::array::from_fn(|i| if slots[i] { ticket } else { tickets[i] });
+            *tickets = std::array::from_fn(|i| {
+                tickets[i] & !written[i] | issued[i] & counted[i] & written[i]
+            });
         }
     }
 
@@ -113,6 +121,9 @@ impl Pending {
     /// A quick test that never misses a conflict, for an instruction on single registers.
     #[inline(always)]
     pub(super) fn may_delay(&self, instruction: &Instruction) -> bool {
+        if !self.any_due(self.last_loads, [-1; 4]) {
+            return self.has_scalar_loads();
+        }
         let [a, b, c, ..] = instruction.sources;
         let registers = [
             a.register,
@@ -123,7 +134,7 @@ impl Pending {
         let newest = registers
             .into_iter()
             .fold([0; 4], |newest, r| self.newer(newest, r));
-        self.any_due(newest, [true; 4]) | self.has_scalar_loads()
+        self.any_due(newest, [-1; 4]) | self.has_scalar_loads()
     }
 
     #[inline(always)]
@@ -133,18 +144,20 @@ impl Pending {
     }
 
     #[inline(always)]
-    fn any_due(&self, tickets: Tickets, slots: [bool; 4]) -> bool {
-        (0..4).fold(false, |any, i| any | slots[i] & (tickets[i] > self.done[i]))
+    fn any_due(&self, tickets: Tickets, slots: Slots) -> bool {
+        (0..4).fold(false, |any, i| any | (tickets[i] & slots[i] > self.done[i]))
     }
 
-    /// A quick test that never misses a conflict, for any instruction. A load on `counter` may
-    /// overwrite an earlier one there, since they arrive in order.
+    /// A quick test that never misses a conflict, for any instruction. `counter` is a load's own.
     #[inline(always)]
     pub(super) fn may_delay_wide(
         &self,
         instruction: &Instruction,
         counter: Option<Counter>,
     ) -> bool {
+        if !self.any_due(self.last_loads, [-1; 4]) {
+            return self.has_scalar_loads();
+        }
         let mut read = [0; 4];
         for source in &instruction.sources {
             if source.register >= FIRST_VECTOR {
@@ -154,8 +167,8 @@ impl Pending {
             }
         }
         let written = (instruction.destination.registers()).fold([0; 4], |n, r| self.newer(n, r));
-        self.any_due(read, [true; 4])
-            | self.any_due(written, slots(BOTH_HALVES, other_counters(counter)))
+        self.any_due(read, [-1; 4])
+            | self.any_due(written, slots(BOTH_HALVES, blocking(counter)))
             | self.has_scalar_loads()
     }
 
@@ -177,12 +190,12 @@ impl Pending {
         };
         for source in instruction.sources {
             for register in source.registers() {
-                check(register, source.halves(), other_counters(None))?;
+                check(register, source.halves(), blocking(None))?;
             }
         }
         for written in [instruction.destination, instruction.mask] {
             for register in written.registers() {
-                check(register, written.halves(), other_counters(counter))?;
+                check(register, written.halves(), blocking(counter))?;
             }
         }
         Ok(())
@@ -206,16 +219,26 @@ impl Pending {
     }
 }
 
-/// A bit for each counter but this one.
+/// A bit for each counter whose loads are in the way of a write: one that is no load, or a load on
+/// `counter`. Loads of one counter arrive in order. Tensile also lets a memory load overwrite an
+/// unwanted LDS load, which it cannot overtake in practice.
 #[inline(always)]
-fn other_counters(counter: Option<Counter>) -> u8 {
-    !counter.map_or(0, |counter| 1 << counter as u8)
+fn blocking(counter: Option<Counter>) -> u8 {
+    match counter {
+        None => u8::MAX,
+        Some(Counter::Lds) => 1 << Counter::Memory as u8,
+        Some(Counter::Memory) => 0,
+    }
 }
 
 /// Which of a register's tickets belong to these halves and counters.
 #[inline(always)]
-fn slots(halves: Halves, counters: u8) -> [bool; 4] {
-    std::array::from_fn(|i| {
-        (halves & [LOW_HALF, HIGH_HALF][i % 2] != 0) & (counters >> (i / 2) & 1 == 1)
-    })
+fn slots(halves: Halves, counters: u8) -> Slots {
+    const OF_HALVES: [Slots; 4] = [[0; 4], [-1, 0, -1, 0], [0, -1, 0, -1], [-1; 4]];
+    const OF_COUNTERS: [Slots; 4] = [[0; 4], [-1, -1, 0, 0], [0, 0, -1, -1], [-1; 4]];
+    let (halves, counters) = (
+        OF_HALVES[usize::from(halves % 4)],
+        OF_COUNTERS[usize::from(counters % 4)],
+    );
+    std::array::from_fn(|i| halves[i] & counters[i])
 }

@@ -52,17 +52,34 @@ impl DerefMut for Lanes {
     }
 }
 
+/// Each lane's own bit. It is hidden from the optimiser, which would otherwise treat the first
+/// and last lane specially and then fail to vectorise.
 #[inline(always)]
-pub(super) fn is_set(mask: u32, lane: usize) -> bool {
-    mask & 1 << lane != 0
+fn lane_bits() -> &'static Lanes {
+    static BITS: Lanes = {
+        let (mut bits, mut lane) = ([0; ROW], 0);
+        while lane < ROW {
+            bits[lane] = 1 << lane;
+            lane += 1;
+        }
+        Lanes(bits)
+    };
+    std::hint::black_box(&BITS)
+}
+
+/// All ones in the lanes that `mask` has, and zero in the others.
+#[inline(always)]
+pub(super) fn spread(mask: u32) -> Lanes {
+    let bits = lane_bits();
+    Lanes::from_fn(|lane| if bits[lane] & mask != 0 { u32::MAX } else { 0 })
 }
 
 /// The lanes for which `test` holds.
 #[inline(always)]
 pub(super) fn mask_where(test: impl Fn(usize) -> bool) -> u32 {
-    let mut mask = 0;
+    let (bits, mut mask) = (lane_bits(), 0);
     for lane in 0..ROW {
-        mask |= if test(lane) { 1 << lane } else { 0 };
+        mask |= bits[lane] & u32::from(test(lane)).wrapping_neg();
     }
     mask
 }
@@ -183,6 +200,30 @@ impl Wave {
         &mut self.vectors[usize::from(register - FIRST_VECTOR) * self.rows + row]
     }
 
+    /// The rows of consecutive registers, one register after another.
+    #[inline(always)]
+    pub(super) fn vectors(&self, registers: Range<Register>) -> &[Lanes] {
+        &self.vectors[self.indices(registers)]
+    }
+
+    #[inline(always)]
+    pub(super) fn vectors_mut(&mut self, registers: Range<Register>) -> &mut [Lanes] {
+        let indices = self.indices(registers);
+        &mut self.vectors[indices]
+    }
+
+    /// The ranges may overlap.
+    pub(super) fn copy_vectors(&mut self, from: Range<Register>, to: Range<Register>) {
+        let (from, to) = (self.indices(from), self.indices(to));
+        self.vectors.copy_within(from, to.start);
+    }
+
+    #[inline(always)]
+    fn indices(&self, registers: Range<Register>) -> Range<usize> {
+        let index = |register| usize::from(register - FIRST_VECTOR) * self.rows;
+        index(registers.start)..index(registers.end)
+    }
+
     /// The value of any register in one of up to 64 lanes.
     pub(super) fn lane(&self, register: Register, lane: usize) -> u32 {
         match register {
@@ -211,7 +252,7 @@ impl Wave {
             *spare = *self.vector(source.register, row);
         } else if source.select == Select::MaskBit {
             let mask = self.scalar(instruction.sources[index % HIGH + HIGH * row].register);
-            *spare = Lanes::from_fn(|lane| is_set(mask, lane).into());
+            *spare = spread(mask);
         } else {
             *spare = Lanes([self.scalar(source.register); ROW]);
         }
@@ -232,8 +273,9 @@ impl Wave {
         }
         let bits = u32::MAX >> (32 - field.bits) << field.shift;
         let changed = if field.keeps_rest { bits } else { u32::MAX };
+        let enabled = spread(exec);
         *target = Lanes::from_fn(|lane| {
-            let changed = if is_set(exec, lane) { changed } else { 0 };
+            let changed = changed & enabled[lane];
             target[lane] & !changed | value[lane] << field.shift & bits & changed
         });
     }

@@ -5,15 +5,18 @@
 
 use super::Executed;
 use super::lane::join;
-use super::transfer::{Words, from_registers, gather, only, scatter, to_registers};
+use super::transfer::{NOWHERE, Words, from_registers, gather, only, scatter, to_registers};
 use crate::exec::amdgpu::instruction::{ADDRESS, BASE, DATA, Instruction, M0, SCALAR_OFFSET};
 use crate::exec::amdgpu::memory::Memory;
 use crate::exec::amdgpu::op::{Access, Action, Atomic, Space};
 use crate::exec::amdgpu::stop::Cause;
-use crate::exec::amdgpu::wave::{Lanes, ROW, Wave, is_set, mask_where};
+use crate::exec::amdgpu::wave::{Lanes, ROW, Wave, mask_where, spread};
 
 /// The stride and swizzle fields of a descriptor's second word, and `add_tid` of its fourth.
 const STRUCTURED: [u32; 2] = [0xbfff_0000, 1 << 23];
+/// Tensile sets a descriptor's base a little before its matrix, to keep offsets positive. A wrong
+/// guess at the allocation only costs time.
+const PREPAD: u64 = 128;
 
 #[inline(never)]
 pub(super) fn scalar(
@@ -98,16 +101,17 @@ fn buffer(
         source => wave.vector(source.register, row),
     };
     let offsets = Lanes::from_fn(|lane| own[lane].saturating_add(shared));
-    let with_room = |bytes: u8| match limit.checked_sub(bytes.into()) {
-        Some(last) => mask_where(|lane| offsets[lane] <= last) & wave.exec(row),
-        None => 0,
-    };
+    let exec = wave.exec(row);
     // The limit applies word by word, so a lane can be in range only in part.
-    let whole = with_room(access.bytes);
-    let mut remaining = if access.bytes > 4 {
-        with_room(4)
+    let is_atomic = matches!(access.action, Action::Atomic(_));
+    let unit = if is_atomic {
+        access.bytes
     } else {
-        whole
+        access.bytes.min(4)
+    };
+    let mut remaining = match limit.checked_sub(unit.into()) {
+        Some(last) => mask_where(|lane| offsets[lane] <= last) & exec,
+        None => 0,
     };
     let flags =
         wave.scalar(descriptor + 1) & STRUCTURED[0] | wave.scalar(descriptor + 3) & STRUCTURED[1];
@@ -117,50 +121,35 @@ fn buffer(
         );
     }
 
-    let (mut first, mut last) = (u32::MAX, 0);
-    for lane in 0..ROW {
-        first = first.min(if is_set(whole, lane) {
-            offsets[lane]
-        } else {
-            u32::MAX
-        });
-        last = last.max(if is_set(whole, lane) {
-            offsets[lane]
-        } else {
-            0
-        });
-    }
-    let (start, length) = (
-        base + u64::from(first),
-        last.saturating_sub(first) as usize + usize::from(access.bytes),
-    );
-    let relative = only(
-        whole,
-        &Lanes::from_fn(|lane| offsets[lane].wrapping_sub(first)),
-    );
-    match access.action {
-        Action::Atomic(_) => {
-            remaining = whole;
-            if instruction.destination.count > 0 {
-                for word in words.iter_mut() {
-                    *word = Lanes::from_fn(|lane| if is_set(whole, lane) { word[lane] } else { 0 });
-                }
-            }
+    let stores = access.action == Action::Store;
+    let direct = (remaining != 0 && !is_atomic)
+        .then(|| memory.direct(base + PREPAD, stores))
+        .flatten();
+    if let Some((start, bytes)) = direct {
+        // The offsets at which all of an access is within both the limit and the allocation.
+        let shift = base as i64 - start as i64;
+        let end = i64::from(limit).min(bytes.len().min(NOWHERE as usize) as i64 - shift);
+        let (first, count) = (
+            (-shift).max(0),
+            end - i64::from(access.bytes) + 1 - (-shift).max(0),
+        );
+        let (first, count) = (first as u32, count.max(0) as u32);
+        let whole = mask_where(|lane| offsets[lane].wrapping_sub(first) < count) & exec;
+        let relative = only(
+            whole,
+            &Lanes::from_fn(|lane| offsets[lane].wrapping_add(shift as u32)),
+        );
+        match stores {
+            true => scatter(bytes, &relative, access.bytes, words),
+            false => gather(bytes, &relative, access.bytes, words),
         }
-        Action::Store if whole == 0 || memory.is_watched() => {}
-        Action::Store => {
-            if let Some(bytes) = memory.bytes_mut(start, length) {
-                scatter(bytes, &relative, access.bytes, words);
-                remaining &= !whole;
-            }
+        remaining &= !whole;
+    } else if !stores {
+        // A lane that is out of range gets zeros. An atomic's operands are needed first.
+        let kept = spread(if is_atomic { remaining } else { 0 });
+        for word in words.iter_mut() {
+            *word = Lanes::from_fn(|lane| word[lane] & kept[lane]);
         }
-        _ => match memory.bytes(start, length).filter(|_| whole != 0) {
-            Some(bytes) => {
-                gather(bytes, &relative, access.bytes, words);
-                remaining &= !whole;
-            }
-            None => *words = [Lanes::ZERO; 4],
-        },
     }
     for lane in set_lanes(remaining) {
         let room = (limit - offsets[lane]) as usize;

@@ -6,21 +6,22 @@
 use std::ops::{Add, Mul};
 
 use super::lane::join;
-use crate::exec::amdgpu::instruction::{Instruction, Register};
+use crate::exec::amdgpu::instruction::Instruction;
 use crate::exec::amdgpu::number::{from_bf16, from_f16, to_f16};
 use crate::exec::amdgpu::op::{Input, Matrix, MatrixUnit, Output};
 use crate::exec::amdgpu::wave::{Lanes, ROW, Wave};
 
 /// The rows of 32 lanes that the largest input unpacks to: 32 elements in each of 64 lanes.
 const MOST_ROWS: usize = 64;
+const MOST_INPUTS: usize = MOST_ROWS * ROW;
 
-/// Room for A and B.
+/// Room for A and B, with a spare row so that a window at any input is in bounds.
 #[repr(align(64))]
-pub(super) struct Unpacked([[[f32; ROW]; MOST_ROWS]; 2]);
+pub(super) struct Unpacked([[[f32; ROW]; MOST_ROWS + 1]; 2]);
 
 impl Default for Unpacked {
     fn default() -> Self {
-        Self([[[0.0; ROW]; MOST_ROWS]; 2])
+        Self([[[0.0; ROW]; MOST_ROWS + 1]; 2])
     }
 }
 
@@ -34,48 +35,70 @@ pub(super) fn execute(
     if shape.output == Output::F64 {
         return double(wave, instruction, shape);
     }
+    let per_register = wave.rows().len();
     for (index, rows) in room.0.iter_mut().enumerate() {
-        let registers = instruction.sources[index].registers();
+        let packed = (
+            wave.vectors(instruction.sources[index].registers()),
+            per_register,
+        );
         match shape.inputs[index] {
-            Input::F32 | Input::F64 => unpack(wave, registers, rows, 32, f32::from_bits),
-            Input::Xf32 => unpack(wave, registers, rows, 32, |bits| {
-                f32::from_bits(bits & !0x1fff)
-            }),
-            Input::F16 => unpack(wave, registers, rows, 16, from_f16),
-            Input::Bf16 => unpack(wave, registers, rows, 16, from_bf16),
-            Input::Fp8(format) => unpack(wave, registers, rows, 8, |bits| format.widen(bits)),
-            // One instruction's sum of byte products stays below 2^24, so it is exact in f32.
-            Input::I8 => unpack(wave, registers, rows, 8, |bits| (bits as i8).into()),
-            Input::U8 => unpack(wave, registers, rows, 8, |bits| (bits as u8).into()),
+            Input::F32 | Input::F64 => unpack::<32>(packed, rows, f32::from_bits),
+            Input::Xf32 => unpack::<32>(packed, rows, |bits| f32::from_bits(bits & !0x1fff)),
+            Input::F16 => unpack::<16>(packed, rows, from_f16),
+            Input::Bf16 => unpack::<16>(packed, rows, from_bf16),
+            Input::Fp8(format) => unpack::<8>(packed, rows, |bits| format.widen(bits)),
+            // One instruction's sum of byte products is small enough to be exact in f32.
+            Input::I8 => unpack::<8>(packed, rows, |bits| (bits as i8).into()),
+            Input::U8 => unpack::<8>(packed, rows, |bits| (bits as u8).into()),
         }
     }
     let inputs = [room.0[0].as_flattened(), room.0[1].as_flattened()];
-    match shape.size {
-        4 => accumulate::<4>(wave, instruction, shape, inputs),
-        _ => accumulate::<16>(wave, instruction, shape, inputs),
+    let results = addends_in_place(wave, instruction);
+    let shift = instruction.destination.field.shift;
+    let add_f32 = |c, sum: f32| (f32::from_bits(c) + sum).to_bits();
+    match (shape.size, shape.output) {
+        (4, Output::F32) => accumulate::<4>(shape, inputs, results, add_f32),
+        (_, Output::F32) => accumulate::<16>(shape, inputs, results, add_f32),
+        (_, Output::F16) => accumulate::<16>(shape, inputs, results, |c, sum| {
+            c & !(0xffff << shift) | to_f16(from_f16(c >> shift) + sum) << shift
+        }),
+        (4, _) => accumulate::<4>(shape, inputs, results, add_integer),
+        _ => accumulate::<16>(shape, inputs, results, add_integer),
     }
 }
 
+/// `packed` is the rows of some registers, and how many of them each has.
 #[inline(always)]
-fn unpack(
-    wave: &Wave,
-    registers: std::ops::Range<Register>,
-    rows: &mut [[f32; ROW]; MOST_ROWS],
-    bits: usize,
+fn unpack<const BITS: usize>(
+    (packed, per_register): (&[Lanes], usize),
+    rows: &mut [[f32; ROW]; MOST_ROWS + 1],
     widen: impl Fn(u32) -> f32,
 ) {
-    let mut next = 0;
-    for register in registers {
-        for element in 0..32 / bits {
-            for row in wave.rows() {
-                let packed = *wave.vector(register, row);
-                for (value, packed) in rows[next % MOST_ROWS].iter_mut().zip(packed.0) {
-                    *value = widen(packed >> (element * bits));
-                }
-                next += 1;
+    for (index, packed) in packed.iter().enumerate() {
+        let row = index & (per_register - 1);
+        let packed = *packed;
+        for element in 0..32 / BITS {
+            let line = (index - row) * (32 / BITS) + element * per_register + row;
+            for (value, packed) in rows[line % MOST_ROWS].iter_mut().zip(packed.0) {
+                *value = widen(packed >> (element * BITS));
             }
         }
     }
+}
+
+/// The registers of D, holding C. Kernels nearly always name the same ones for both.
+#[inline(always)]
+fn addends_in_place<'a>(wave: &'a mut Wave, instruction: &Instruction) -> &'a mut [Lanes] {
+    let (c, d) = (
+        instruction.sources[2].registers(),
+        instruction.destination.registers(),
+    );
+    if c.is_empty() {
+        wave.vectors_mut(d.clone()).fill(Lanes::ZERO);
+    } else if c != d {
+        wave.copy_vectors(c, d.clone());
+    }
+    wave.vectors_mut(d)
 }
 
 /// Where in a line of A and of B the factors of result `r` of `lane` are.
@@ -117,10 +140,11 @@ where
     };
     let mut sums = [[T::default(); LANES]; RESULTS];
     for step in 0..usize::from(shape.depth) {
-        let a = &a[step * line + row..][..=row_step * (RESULTS - 1)];
-        let b = &b[step * line + column..][..LANES];
+        // The remainders change nothing, but show the compiler that no bounds check is needed.
+        let a = &a[(step * line + row) % MOST_INPUTS..][..8];
+        let b = &b[(step * line + column) % MOST_INPUTS..][..LANES];
         for (r, sums) in sums.iter_mut().enumerate() {
-            let factor = a[r * row_step];
+            let factor = a[r * row_step % 8];
             for i in 0..LANES {
                 sums[i] = sums[i] + factor * b[i];
             }
@@ -129,126 +153,76 @@ where
     sums
 }
 
-/// One word of C in the `LANES` lanes from `lane`.
+/// The `LANES` lanes from `lane` of the register whose rows start `registers`.
 #[inline(always)]
-fn addend<const LANES: usize>(
-    wave: &Wave,
-    instruction: &Instruction,
-    word: usize,
-    lane: usize,
-) -> [u32; LANES] {
-    let source = instruction.sources[2];
-    let lanes = match source.count {
-        0 => &Lanes::ZERO,
-        _ => wave.vector(source.register + word as Register, lane / ROW),
-    };
-    lanes.as_chunks().0[lane % ROW / LANES]
-}
-
-#[inline(always)]
-fn result<'a, const LANES: usize>(
-    wave: &'a mut Wave,
-    instruction: &Instruction,
-    word: usize,
-    lane: usize,
-) -> &'a mut [u32; LANES] {
-    let register = instruction.destination.register + word as Register;
-    &mut wave.vector_mut(register, lane / ROW).as_chunks_mut().0[lane % ROW / LANES]
+fn lanes_of<const LANES: usize>(registers: &mut [Lanes], lane: usize) -> &mut [u32; LANES] {
+    &mut registers[lane / ROW].as_chunks_mut().0[lane % ROW / LANES]
 }
 
 #[inline(always)]
 fn accumulate<const LANES: usize>(
-    wave: &mut Wave,
-    instruction: &Instruction,
     shape: Matrix,
     inputs: [&[f32]; 2],
+    results: &mut [Lanes],
+    add: impl Fn(u32, f32) -> u32,
 ) {
-    let shift = instruction.destination.field.shift;
-    for first in (0..usize::from(instruction.destination.count)).step_by(4) {
+    let rows = shape.lanes() / ROW;
+    for (group, results) in results.chunks_exact_mut(4 * rows).enumerate() {
         for lane in (0..shape.lanes()).step_by(LANES) {
-            let sums = product::<f32, LANES, 4>(shape, inputs, first, lane);
-            // C may overlap D, so all four are read before one is written.
-            let mut addends = [[0; LANES]; 4];
-            for (r, addends) in addends.iter_mut().enumerate() {
-                *addends = addend(wave, instruction, first + r, lane);
-            }
-            for r in 0..4 {
-                let (d, c, sums) = (
-                    result::<LANES>(wave, instruction, first + r, lane),
-                    addends[r],
-                    sums[r],
-                );
-                match shape.output {
-                    Output::I32 => {
-                        for i in 0..LANES {
-                            d[i] = c[i].wrapping_add_signed(exact_integer(sums[i]));
-                        }
-                    }
-                    Output::F16 => {
-                        for i in 0..LANES {
-                            let sum = to_f16(from_f16(c[i] >> shift) + sums[i]);
-                            d[i] = d[i] & !(0xffff << shift) | sum << shift;
-                        }
-                    }
-                    _ => {
-                        for i in 0..LANES {
-                            d[i] = (f32::from_bits(c[i]) + sums[i]).to_bits();
-                        }
-                    }
+            let sums = product::<f32, LANES, 4>(shape, inputs, 4 * group, lane);
+            for (r, sums) in sums.iter().enumerate() {
+                let results = lanes_of::<LANES>(&mut results[r * rows..], lane);
+                let mut added = *results;
+                for i in 0..LANES {
+                    added[i] = add(added[i], sums[i]);
                 }
+                *results = added;
             }
         }
     }
 }
 
-/// Converts a whole number below 2^22 in size. Unlike `as`, which saturates, it vectorises.
+/// Adds a whole number below 2^22 in size. Unlike `as`, which saturates, this vectorises.
 #[inline(always)]
-fn exact_integer(value: f32) -> i32 {
+fn add_integer(addend: u32, whole: f32) -> u32 {
     const ANCHOR: f32 = (3 << 22) as f32;
-    (value + ANCHOR).to_bits().wrapping_sub(ANCHOR.to_bits()) as i32
+    addend.wrapping_add((whole + ANCHOR).to_bits().wrapping_sub(ANCHOR.to_bits()))
 }
 
+/// These exist only for 64 lanes, so a number takes two rows of low words and two of high ones.
 #[inline(always)]
 fn double(wave: &mut Wave, instruction: &Instruction, shape: Matrix) {
-    let mut unpacked = [[[0.0; ROW]; 2]; 2];
+    let mut unpacked = [[[0.0; ROW]; 3]; 2];
     for (rows, source) in unpacked.iter_mut().zip(instruction.sources) {
-        for (row, values) in rows.iter_mut().enumerate() {
-            let (low, high) = (
-                wave.vector(source.register, row),
-                wave.vector(source.register + 1, row),
-            );
+        let words = wave.vectors(source.registers());
+        for (row, values) in rows.iter_mut().enumerate().take(2) {
             for (i, value) in values.iter_mut().enumerate() {
-                *value = f64::from_bits(join(low[i], high[i]));
+                *value = f64::from_bits(join(words[row][i], words[2 + row][i]));
             }
         }
     }
     let inputs = [unpacked[0].as_flattened(), unpacked[1].as_flattened()];
+    let results = addends_in_place(wave, instruction);
     match shape.size {
-        4 => accumulate_double::<4>(wave, instruction, shape, inputs),
-        _ => accumulate_double::<16>(wave, instruction, shape, inputs),
+        4 => accumulate_double::<4>(shape, inputs, results),
+        _ => accumulate_double::<16>(shape, inputs, results),
     }
 }
 
 #[inline(always)]
 fn accumulate_double<const LANES: usize>(
-    wave: &mut Wave,
-    instruction: &Instruction,
     shape: Matrix,
     inputs: [&[f64]; 2],
+    results: &mut [Lanes],
 ) {
-    for r in 0..usize::from(instruction.destination.count / 2) {
-        for lane in (0..shape.lanes()).step_by(LANES) {
-            let [mut sums] = product::<f64, LANES, 1>(shape, inputs, r, lane);
-            let low = addend::<LANES>(wave, instruction, 2 * r, lane);
-            let high = addend::<LANES>(wave, instruction, 2 * r + 1, lane);
+    for (r, words) in results.chunks_exact_mut(4).enumerate() {
+        let (low, high) = words.split_at_mut(2);
+        for lane in (0..64).step_by(LANES) {
+            let [sums] = product::<f64, LANES, 1>(shape, inputs, r, lane);
+            let (low, high) = (lanes_of::<LANES>(low, lane), lanes_of::<LANES>(high, lane));
             for i in 0..LANES {
-                sums[i] += f64::from_bits(join(low[i], high[i]));
-            }
-            for word in 0..2 {
-                let d = result::<LANES>(wave, instruction, 2 * r + word, lane);
-                for i in 0..LANES {
-                    d[i] = (sums[i].to_bits() >> (32 * word)) as u32;
-                }
+                let sum = (f64::from_bits(join(low[i], high[i])) + sums[i]).to_bits();
+                (low[i], high[i]) = (sum as u32, (sum >> 32) as u32);
             }
         }
     }

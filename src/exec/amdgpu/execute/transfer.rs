@@ -2,7 +2,7 @@
 
 use crate::exec::amdgpu::instruction::{Destination, Select, Source};
 use crate::exec::amdgpu::op::{Access, Action};
-use crate::exec::amdgpu::wave::{Lanes, ROW, Wave, is_set};
+use crate::exec::amdgpu::wave::{Lanes, ROW, Wave, spread};
 
 /// The words that each lane of a row loads or stores.
 pub(super) type Words = [Lanes; 4];
@@ -12,13 +12,8 @@ pub(super) const NOWHERE: u32 = u32::MAX;
 
 #[inline(always)]
 pub(super) fn only(mask: u32, offsets: &Lanes) -> Lanes {
-    Lanes::from_fn(|lane| {
-        if is_set(mask, lane) {
-            offsets[lane]
-        } else {
-            NOWHERE
-        }
-    })
+    let others = spread(!mask);
+    Lanes::from_fn(|lane| offsets[lane] | NOWHERE & others[lane])
 }
 
 /// Reads `length` bytes for each lane, or zeros if they are not all in `bytes`.
@@ -49,14 +44,19 @@ pub(super) fn scatter(bytes: &mut [u8], offsets: &Lanes, length: u8, words: &Wor
 
 #[inline(always)]
 fn gather_exactly<const LENGTH: usize>(bytes: &[u8], offsets: &Lanes, words: &mut Words) {
+    let mut found = [[0; LENGTH]; ROW];
+    for (found, offset) in found.iter_mut().zip(offsets.0) {
+        let start = offset as usize;
+        found.copy_from_slice(
+            bytes
+                .get(start..start.wrapping_add(LENGTH))
+                .unwrap_or(&[0; LENGTH]),
+        );
+    }
     for lane in 0..ROW {
-        let start = offsets[lane] as usize;
-        let found = bytes
-            .get(start..start.wrapping_add(LENGTH))
-            .unwrap_or(&[0; LENGTH]);
         for (index, words) in words.iter_mut().enumerate().take(LENGTH.div_ceil(4)) {
             let mut word = [0; 4];
-            word[..LENGTH.min(4)].copy_from_slice(&found[4 * index..][..LENGTH.min(4)]);
+            word[..LENGTH.min(4)].copy_from_slice(&found[lane][4 * index..][..LENGTH.min(4)]);
             words[lane] = u32::from_le_bytes(word);
         }
     }

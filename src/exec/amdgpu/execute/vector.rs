@@ -1,9 +1,11 @@
 //! Vector arithmetic: fetches the operands, and writes the enabled lanes of the results.
 
+use super::Scratch;
 use super::lane::{WideLanes, compute, compute_wide, join};
 use crate::exec::amdgpu::instruction::{Destination, EXEC, Field, HIGH, Instruction};
 use crate::exec::amdgpu::number::to_f16;
 use crate::exec::amdgpu::op::{CarryOp, Compared, Comparison, LaneOp, WideOp};
+use crate::exec::amdgpu::simd::Simd;
 use crate::exec::amdgpu::wave::{Lanes, ROW, Wave, mask_where};
 
 /// Room for the sources that no register holds as they are needed.
@@ -42,29 +44,72 @@ fn read_wide(
     wide
 }
 
+/// One row of an operation whose sources start at `first`. It is a call of its own: inside the loop
+/// over rows, the constants of every operation would be set up ahead of that loop.
 #[inline(always)]
-pub(super) fn single(wave: &mut Wave, instruction: &Instruction, op: LaneOp, spare: &mut Spare) {
-    let destination = instruction.destination;
+fn evaluate(
+    simd: Simd,
+    wave: &Wave,
+    instruction: &Instruction,
+    op: &LaneOp,
+    (first, row): (usize, usize),
+    (spare, result): (&mut Spare, &mut Lanes),
+) {
+    simd.run(
+        #[inline(always)]
+        move || {
+            *result = compute(*op, read_three(wave, instruction, first, row, spare));
+            if instruction.destination.narrows {
+                *result = Lanes::from_fn(|lane| to_f16(f32::from_bits(result[lane])));
+            }
+        },
+    );
+}
+
+#[inline(always)]
+pub(super) fn single(
+    simd: Simd,
+    wave: &mut Wave,
+    instruction: &Instruction,
+    op: &LaneOp,
+    scratch: &mut Scratch,
+) {
+    let (destination, result) = (instruction.destination, &mut scratch.words[0]);
     for row in wave.rows() {
-        if wave.exec(row) == 0 {
-            continue;
+        if wave.exec(row) != 0 {
+            evaluate(
+                simd,
+                wave,
+                instruction,
+                op,
+                (0, row),
+                (&mut scratch.spare, result),
+            );
+            wave.write(destination.register, row, destination.field, result);
         }
-        let mut result = compute(op, read_three(wave, instruction, 0, row, spare));
-        if destination.narrows {
-            result = Lanes::from_fn(|lane| to_f16(f32::from_bits(result[lane])));
-        }
-        wave.write(destination.register, row, destination.field, &result);
     }
 }
 
 #[inline(always)]
-pub(super) fn pair(wave: &mut Wave, instruction: &Instruction, op: LaneOp, spare: &mut Spare) {
+pub(super) fn pair(
+    simd: Simd,
+    wave: &mut Wave,
+    instruction: &Instruction,
+    op: &LaneOp,
+    scratch: &mut Scratch,
+) {
     for row in wave.rows() {
-        let mut results = [Lanes::ZERO; 2];
-        for (word, result) in results.iter_mut().enumerate() {
-            *result = compute(op, read_three(wave, instruction, word * HIGH, row, spare));
+        for (first, result) in [0, HIGH].into_iter().zip(&mut scratch.words) {
+            evaluate(
+                simd,
+                wave,
+                instruction,
+                op,
+                (first, row),
+                (&mut scratch.spare, result),
+            );
         }
-        for (register, result) in instruction.destination.registers().zip(&results) {
+        for (register, result) in instruction.destination.registers().zip(&scratch.words) {
             wave.write(register, row, Field::WHOLE, result);
         }
     }
@@ -93,7 +138,7 @@ pub(super) fn carry(wave: &mut Wave, instruction: &Instruction, op: CarryOp, spa
         // Subtraction is addition on the complement: a - b - c = !(!a + b + c).
         let flip = if op == CarryOp::Sub { u32::MAX } else { 0 };
         let a = Lanes::from_fn(|i| a[i] ^ flip);
-        let sum = Lanes::from_fn(|i| a[i].wrapping_add(b[i]).wrapping_add(carry[i]));
+        let sum = Lanes::from_fn(|i| a[i].wrapping_add(b[i]).wrapping_sub(carry[i]));
         let carried = mask_where(|i| (a[i] & b[i] | (a[i] | b[i]) & !sum[i]) >> 31 == 1);
         mask |= u64::from(carried & wave.exec(row)) << (ROW * row);
         let result = Lanes::from_fn(|i| sum[i] ^ flip);
