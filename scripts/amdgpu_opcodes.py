@@ -4,6 +4,8 @@
 Usage: scripts/amdgpu_opcodes.py, from the repository root, with llvm-mc on the PATH.
 """
 
+from __future__ import annotations
+
 import re
 import subprocess
 from collections.abc import Iterable
@@ -49,7 +51,9 @@ def encodings(generation: int) -> list[Encoding]:
         Encoding("VOP2", 0, 25, range(62)),
         Encoding("VOPC", 0x7C000000, 17, range(256)),
         Encoding("VOP3", 0xD0000000 if gfx9 else 0xD4000000, 16, vop3, 2, VOP3_SOURCES),
-        Encoding("VOP3P", 0xD3800000 if gfx9 else 0xCC000000, 16, range(128), 2, packed),
+        Encoding(
+            "VOP3P", 0xD3800000 if gfx9 else 0xCC000000, 16, range(128), 2, packed
+        ),
         Encoding("DS", 0xD8000000, 17 if gfx9 else 18, range(256), 2),
     ]
     if generation == 12:
@@ -79,8 +83,15 @@ def mnemonics(processor: str, encoding: Encoding) -> dict[int, str]:
             lines.append(bits.to_bytes(4 * encoding.words, "little") + b"\xff" * 4)
             lines.append((marker | 0x7000 | opcode).to_bytes(4, "little"))
     text = "".join(f"[{','.join(hex(byte) for byte in line)}]\n" for line in lines)
-    command = ["llvm-mc", "-triple=amdgcn-amd-amdhsa", f"-mcpu={processor}", "-disassemble"]
-    output = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
+    command = [
+        "llvm-mc",
+        "-triple=amdgcn-amd-amdhsa",
+        f"-mcpu={processor}",
+        "-disassemble",
+    ]
+    output = subprocess.run(
+        command, input=text, capture_output=True, text=True, check=False
+    )
     names: dict[int, str] = {}
     name = None
     for line in output.stdout.splitlines():
@@ -105,7 +116,9 @@ def rows(encoding: str, names: dict[int, str]) -> list[str]:
 
 def main() -> None:
     for processor, generation in GENERATIONS.items():
-        lines = ["# Made by scripts/amdgpu_opcodes.py: encoding, first opcode, consecutive mnemonics."]
+        lines = [
+            "# Made by scripts/amdgpu_opcodes.py: encoding, first opcode, consecutive mnemonics."
+        ]
         for encoding in encodings(generation):
             lines += rows(encoding.name, mnemonics(processor, encoding))
         (TABLES / f"{processor}.txt").write_text("\n".join(lines) + "\n")

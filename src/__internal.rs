@@ -2,3 +2,4 @@
 
 pub mod fuzz;
 pub mod gpu;
+pub mod interpreter;

@@ -4,7 +4,7 @@ pub(crate) mod compare;
 pub(crate) mod element;
 pub(crate) mod gpu;
 pub(crate) mod hardware;
-mod interpreter;
+pub(crate) mod interpreter;
 pub(crate) mod plan;
 pub(crate) mod problem;
 pub(crate) mod reference;

@@ -18,6 +18,8 @@ mod opcodes;
 mod pending;
 mod program;
 mod stop;
+#[cfg(test)]
+mod tests;
 mod wave;
 
 use super::simd;

@@ -3,7 +3,10 @@
 mod arguments;
 mod cases;
 mod launch;
+mod order;
 mod predicate;
+#[cfg(test)]
+mod tests;
 
 use serde::Deserialize;
 
@@ -13,6 +16,9 @@ use self::predicate::Predicate;
 use super::element::Element;
 use super::problem::Transform;
 use crate::formats::msgpack;
+
+/// Real tiles are a few hundred long. The test problems grow with them.
+const LARGEST_TILE: u16 = 2048;
 
 /// Something that tl-lint cannot try, as a whole sentence.
 #[derive(Clone, Debug, PartialEq)]
@@ -61,6 +67,8 @@ struct SizeMapping {
     #[serde(rename = "workGroupMappingXCCGroup")]
     mapping_xcc_group: i32,
     workspace_size_per_elem_c: u16,
+    #[serde(rename = "CustomKernelName")]
+    custom_kernel_name: String,
     activation_fused: bool,
     source_kernel: bool,
     stream_k: i32,
@@ -91,6 +99,7 @@ struct ProblemType {
     use_scale_cd: bool,
     use_scale_alpha_vec: Flag,
     activation_type: Option<String>,
+    activation_arg_length: u32,
     grouped_gemm: bool,
     use_gradient: bool,
     sparse: Flag,
@@ -136,6 +145,7 @@ impl Flag {
 #[serde(rename_all = "camelCase", default)]
 struct InternalArguments {
     version: u32,
+    use_universal_args: Option<bool>,
     wgm: bool,
     stagger_u: bool,
 }
@@ -200,6 +210,10 @@ impl Solution {
         self.kernel_name.is_some()
     }
 
+    fn is_custom(&self) -> bool {
+        !self.size_mapping.custom_kernel_name.is_empty()
+    }
+
     fn chooses_activation(&self) -> bool {
         let kind = self.problem_type.activation_type.as_deref();
         self.size_mapping.activation_fused && matches!(kind, Some("All" | "Hipblaslt_all"))
@@ -213,6 +227,14 @@ impl Solution {
         let (mapping, problem) = (&self.size_mapping, &self.problem_type);
         let activation = problem.activation_type.as_deref().unwrap_or("None");
         let is_atomic = self.gsu() > 1 && mapping.global_accumulation < 2;
+        let extents = [
+            mapping.macro_tile[0],
+            mapping.macro_tile[1],
+            mapping.depth_u,
+        ];
+        let is_odd_tile = extents
+            .iter()
+            .any(|extent| !(1..=LARGEST_TILE).contains(extent));
         let features = [
             (mapping.source_kernel, "a kernel compiled from source"),
             (mapping.stream_k != 0, "Stream-K"),
@@ -225,7 +247,12 @@ impl Solution {
                 mapping.global_accumulation > 2 + u8::from(self.is_lite()),
                 "this globalAccumulation",
             ),
+            (is_odd_tile, "a tile that is empty or longer than 2048"),
             (self.debug_kernel, "a debug kernel"),
+            (
+                problem.grouped_gemm && self.internal_args_support.use_universal_args != Some(true),
+                "a kernel that takes only groups of problems",
+            ),
             (problem.use_gradient, "a gradient epilogue"),
             (problem.sparse.is_on(), "a sparse operand"),
             (

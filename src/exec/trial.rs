@@ -11,7 +11,6 @@ use super::plan::Pointer;
 use super::problem::{Layout, Operands, Position, Size};
 
 use super::solution::{Case, Grid, Launch, Output, Solution, Unsupported};
-use crate::formats::source::Source;
 use crate::model::code_object::Argument;
 
 /// Why a solution is not exact, from the mildest to the gravest.
@@ -170,13 +169,7 @@ impl<'a> Trial<'a> {
         } else {
             Ok(program?)
         };
-        let metadata = (image
-            .object
-            .kernel(name)
-            .and_then(|kernel| kernel.metadata.as_ref()))
-        .ok_or_else(|| Failure::cannot_launch("the kernel has no metadata"))?;
-        let arguments = (metadata.arguments(Source::memory(image.bytes)))
-            .map_err(|error| Failure::cannot_launch(format!("the kernel's metadata {error}")))?;
+        let (arguments, argument_bytes) = image.signature(name).map_err(Stop::from)?;
         Ok(Self {
             solution,
             setting,
@@ -187,7 +180,7 @@ impl<'a> Trial<'a> {
             }),
             launched: false,
             arguments,
-            argument_bytes: metadata.kernarg_bytes,
+            argument_bytes,
             settled_grid: None,
         })
     }

@@ -22,6 +22,7 @@ mod ninja;
 mod packages;
 mod reference;
 mod reports;
+mod run;
 mod support;
 mod symbols;
 mod tables;

@@ -3,7 +3,8 @@
 use super::isa::Isa;
 use super::program::Program;
 use super::stop::Cause;
-use crate::model::code_object::{CodeObject, Descriptor};
+use crate::formats::source::Source;
+use crate::model::code_object::{Argument, CodeObject, Descriptor};
 
 /// A code object's ELF bytes, with what it declares.
 pub(crate) struct Image<'a> {
@@ -38,6 +39,18 @@ impl<'a> Image<'a> {
         let code = (self.code(&descriptor))
             .ok_or_else(|| cannot("the kernel's entry is not in a section of code"))?;
         Program::new(isa, &descriptor, code)
+    }
+
+    /// A kernel's arguments as its metadata lists them, and their total size.
+    pub(crate) fn signature(&self, kernel: &str) -> Result<(Vec<Argument>, u32), Cause> {
+        let metadata = (self
+            .object
+            .kernel(kernel)
+            .and_then(|kernel| kernel.metadata.as_ref()))
+        .ok_or_else(|| Cause::CannotLaunch("the kernel has no metadata".into()))?;
+        let arguments = (metadata.arguments(Source::memory(self.bytes)))
+            .map_err(|error| Cause::CannotLaunch(format!("the kernel's metadata {error}")))?;
+        Ok((arguments, metadata.kernarg_bytes))
     }
 
     fn code(&self, descriptor: &Descriptor) -> Option<&'a [u8]> {

@@ -70,6 +70,11 @@ impl Isa {
         ALL.iter().find(|isa| isa.processors.contains(&processor))
     }
 
+    /// Every instruction set, from the oldest.
+    pub(crate) fn all() -> &'static [Self] {
+        &ALL
+    }
+
     pub(super) fn opcodes(&self) -> &Opcodes {
         self.opcodes
             .get_or_init(|| Opcodes::parse(self.table, self))

@@ -55,6 +55,11 @@ impl Machine {
         self.watched_write
     }
 
+    #[cfg(test)]
+    pub(super) fn first_wave(&self) -> &Wave {
+        &self.waves[0]
+    }
+
     pub(crate) fn launch(
         &mut self,
         program: &mut Program<'_>,

@@ -4,7 +4,7 @@ use super::launch::Buffers;
 use super::{Case, Solution, Split, Unsupported};
 use crate::exec::element::{Element, Value};
 use crate::exec::plan::{BufferId, Data, Pointer};
-use crate::exec::problem::{Activation, Matrix, Operand, Problem};
+use crate::exec::problem::{Activation, Layout, Matrix, Operand, Problem};
 use crate::model::code_object::Argument;
 
 /// Far above the 4 KiB that a runtime takes.
@@ -53,15 +53,24 @@ impl Solution {
                 "the kernel's metadata lists no arguments".into(),
             ));
         }
+        let value = |name: &str| {
+            let packed = self.lite_argument(name, case, buffers);
+            packed.or_else(|| self.classic_argument(name, &case.problem, buffers))
+        };
+        // Even metadata that is out of order tells of an argument that the runtime's order lacks.
+        let is_understood = arguments
+            .iter()
+            .all(|argument| value(&argument.name).is_some());
+        let reordered = self.runtime_signature(case.problem.compute.size().max(4) as u32);
+        let (arguments, size) = match &reordered {
+            Some((arguments, size)) if is_understood => (&arguments[..], *size),
+            _ => (arguments, size),
+        };
         let mut data = Data::from(vec![0; size.min(LARGEST_ARGUMENTS) as usize]);
         for Argument {
             name, offset, size, ..
         } in arguments
         {
-            let packed = match self.is_lite() {
-                true => self.lite_argument(name, case, buffers),
-                false => self.classic_argument(name, &case.problem, buffers),
-            };
             let unknown =
                 || Unsupported::not_implemented(format!("the {size}-byte argument `{name}`"));
             let slot = (data.bytes.get_mut(*offset as usize..))
@@ -71,7 +80,7 @@ impl Solution {
                         "the argument `{name}` lies outside the kernel's arguments"
                     ))
                 })?;
-            match packed.ok_or_else(unknown)? {
+            match value(name).ok_or_else(unknown)? {
                 Packed::Bytes(bytes) if bytes.len() == slot.len() => slot.copy_from_slice(&bytes),
                 Packed::Address(buffer) if slot.len() == 8 => {
                     data.pointers
@@ -101,13 +110,14 @@ impl Solution {
         Some([matrix.leading, matrix.batch_stride])
     }
 
+    /// The names of TensileLite, some of which classic Tensile had up to rocBLAS 5.
     fn lite_argument(&self, name: &str, case: &Case, buffers: &Buffers) -> Option<Packed> {
         let problem = &case.problem;
         let address = |operand| Packed::Address(buffers.of(operand));
         Some(match name {
             // One problem, whose arguments follow inline.
             "Gemm info" => word(1),
-            "kernel info" | "kernel info0" => word(self.split_and_stagger()),
+            "kernel info" | "kernel info0" | "internalArgs" => word(self.split_and_stagger()),
             "kernel info1" => word(self.mapping_word()),
             "numWG" => words(&[self.workgroups(problem)]),
             "SizesFree0" => words(&[problem.size.m]),
@@ -200,20 +210,18 @@ impl Solution {
         } else {
             (banded % width) as u32
         };
-        let one_matrix = |operand| {
-            let layout = crate::exec::problem::Layout {
-                batches: 1,
+        let elements = |operand, batches| {
+            let layout = Layout {
+                batches,
                 ..problem.layout(operand)?
             };
-            Some(Packed::Bytes(
-                ((layout.bytes() / layout.element.size()) as u64)
-                    .to_le_bytes()
-                    .into(),
-            ))
+            let count = (layout.bytes() / layout.element.size()) as u64;
+            Some(Packed::Bytes(count.to_le_bytes().into()))
         };
         Some(match name {
-            "Tensor2dSizeA" => one_matrix(Operand::A)?,
-            "Tensor2dSizeB" => one_matrix(Operand::B)?,
+            "Tensor2dSizeA" | "sizeA" => elements(Operand::A, 1)?,
+            "Tensor2dSizeB" | "sizeB" => elements(Operand::B, 1)?,
+            "sizeC" => elements(Operand::C, problem.size.batch)?,
             "Alpha" => scalar(problem.alpha, problem.compute),
             "Beta" => scalar(problem.beta, problem.compute),
             "SizesFree" => words(&[problem.size.m, problem.size.n, problem.size.batch]),
@@ -224,7 +232,7 @@ impl Solution {
             "NumFullBlocks" => words(&[banded / width]),
             "WgmRemainder1" => word(last_band),
             "MagicNumberWgmRemainder1" => word((1 << 31) / last_band.max(1) + 1),
-            "OffsetD" | "OffsetC" | "OffsetA" | "OffsetB" => Packed::Zero,
+            "OffsetD" | "OffsetC" | "OffsetA" | "OffsetB" | "padding" => Packed::Zero,
             _ => match name.strip_prefix("Address") {
                 Some(letter) => matrix_address(letter, buffers)?,
                 None => words(&self.strides(name.strip_prefix("Strides")?, problem)?),

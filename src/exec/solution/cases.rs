@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::predicate::Demands;
-use super::{Flag, Solution, Unsupported, element};
+use super::{Flag, Solution, Split, Unsupported, element};
 use crate::exec::element::{Element, Value};
 use crate::exec::problem::{Activation, Axis, Bias, Matrix, Problem, Scaling, Size};
 
@@ -79,10 +79,12 @@ impl Solution {
                 "a mixture of real and complex types",
             ));
         }
-        let padding = if purpose == Purpose::FastPath {
-            [0; 4]
-        } else {
-            [3, 5, 1, 2]
+        // The runtime of argument version 0 gave a fused split only the strides of a dense D.
+        let is_dense = self.split() == Split::Fused && self.internal_args_support.version == 0;
+        let padding = match purpose {
+            Purpose::FastPath => [0; 4],
+            _ if is_dense => [3, 5, 0, 0],
+            _ => [3, 5, 1, 2],
         };
         let mut problem =
             Problem::plain(size, types, compute, self.transforms()?).with_padding(padding);

@@ -62,7 +62,7 @@ fn arithmetic(name: &str) -> Option<Meaning> {
         "bitcmp1_b32" => scalar(BitIs(true), Absent, &[B32, B32]),
         _ => {
             let (test, operands) = match name.split_once('_')? {
-                ("cmp" | "cmpk", relation) => comparison(relation)?,
+                ("cmp" | "cmpk", relation) if !relation.contains("_f") => comparison(relation)?,
                 _ => return None,
             };
             scalar(Compare(test), Absent, &[operands, operands])
