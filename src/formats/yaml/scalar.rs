@@ -23,19 +23,6 @@ pub(crate) enum Scalar {
     Str,
 }
 
-impl Scalar {
-    /// The type as a message names it.
-    pub(crate) fn type_name(self) -> &'static str {
-        match self {
-            Self::Null => "null",
-            Self::Bool(_) => "a boolean",
-            Self::Int(_) => "an integer",
-            Self::Float(_) => "a float",
-            Self::Str => "a string",
-        }
-    }
-}
-
 impl Typing {
     const ALL: [Self; 4] = [
         Self::Yaml11,

@@ -16,7 +16,7 @@ macro_rules! keys {
 keys! {
     AssertFree0ElementMultiple AssertFree1ElementMultiple AssertSummationElementMultiple
     CustomKernel CustomKernelName DepthU EnableF32XdlMathOp EnableMatrixInstruction ISA
-    InternalSupportParams KernelLanguage KernelNameMin LdsNumBytes LdsNumElements MFMA_BF16_1K
+    InternalSupportParams KernelLanguage LdsNumBytes LdsNumElements MFMA_BF16_1K
     MIBlock MIInputPerThread MIInputPerThreadMetadata MIWaveGroup MIWaveTile MacroTile0 MacroTile1
     MatrixInstB MatrixInstBM MatrixInstK MatrixInstM MatrixInstN MatrixInstruction NoReject
     NumThreads ProblemType SolutionIndex SolutionNameMin SolutionUID SourceSwap
