@@ -21,6 +21,7 @@ from pathlib import Path
 
 import msgpack  # type: ignore[import-not-found, import-untyped, unused-ignore]
 import zstandard  # type: ignore[import-not-found, unused-ignore]
+from measure import best
 
 HEADER_BYTES = {1: 20, 2: 24, 3: 32}
 ZSTD = 1
@@ -92,16 +93,6 @@ def scripted(folder: Path, llvm: Path) -> None:
         msgpack.unpackb(path.read_bytes(), strict_map_key=False)
 
 
-def lint(program: Path, folder: Path, *options: str) -> tuple[float, int]:
-    """CPU seconds and peak MiB."""
-    child = subprocess.Popen([program, folder, *options], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode not in (0, 1):
-        raise SystemExit(f"tl-lint ended with status {child.returncode}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -114,8 +105,8 @@ def main() -> None:
     folder, runs = options.folder, range(options.repeat)
 
     def ours(*flags: str) -> tuple[float, int]:
-        results = [lint(options.tl_lint, folder, *flags) for _ in runs]
-        return min(seconds for seconds, _ in results), max(peak for _, peak in results)
+        cost = best([options.tl_lint, folder, *flags], options.repeat)
+        return cost.cpu_seconds, cost.peak_mib
 
     # First, while this process is small: a child's peak is never below its parent's.
     plain, threaded, gate = ours("-j1"), ours("-j2"), ours("-j2", "--manifest")

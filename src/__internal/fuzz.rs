@@ -4,8 +4,70 @@ pub fn baseline(bytes: &[u8]) {
     crate::settings::baseline::parse_bytes(bytes);
 }
 
+/// Also holds our reader to the general parser: twice, so that it meets lines that it knows.
 pub fn yaml(bytes: &[u8]) {
-    let _ = crate::formats::yaml::Tree::parse(bytes);
+    use crate::formats::yaml::{agrees, interned::Store};
+
+    let mut store = Store::default();
+    if agrees(bytes, &mut store) {
+        agrees(bytes, &mut store);
+    } else {
+        let _ = crate::formats::yaml::Tree::parse(bytes);
+    }
+}
+
+/// A logic file, through every rule that needs no other file.
+pub fn logic(bytes: &[u8]) {
+    use crate::input::source::Source;
+    use crate::model::logic::{Logic, LogicReader, Standard};
+    use crate::rules::logic::{File, check};
+
+    let source = Source {
+        text: bytes.to_vec(),
+        ..Source::default()
+    };
+    let mut reader = LogicReader::default();
+    let Ok(parsed) = reader.parse(bytes) else {
+        return;
+    };
+    let standard = Standard::guess(&parsed, None);
+    let Ok(logic) = Logic::new(&parsed, &standard) else {
+        return;
+    };
+    let rules = crate::rules::all();
+    let ids: Vec<_> = rules
+        .iter()
+        .map(|rule| rule.id.to_owned())
+        .filter(|id| id.starts_with("logic/"))
+        .collect();
+    let Ok(selection) = crate::settings::Selection::new(&rules, &ids) else {
+        return;
+    };
+    let path = "/asm_full/gfx950_id75a3/Equality/gfx950_Cijk_Ailk_Bljk_HHS_BH.yaml".as_ref();
+    let hashes = logic.table.sorted_key_hashes();
+    check(
+        &File::new(path, &source, &logic, &hashes, &selection, true),
+        &mut Default::default(),
+    );
+}
+
+/// A custom kernel's source, through its rules.
+pub fn assembly(bytes: &[u8]) {
+    use crate::model::{custom_kernel::CustomKernel, dialect::Dialect, tables::Tables};
+    use crate::rules::kernel::{config, source, target};
+
+    let (kernel, mut report) = (
+        CustomKernel::parse("Plain_gfx950.s".as_ref(), bytes),
+        Default::default(),
+    );
+    target::check(&kernel, &[], &mut report);
+    source::check(&kernel, bytes, &mut report);
+    config::check(
+        &kernel,
+        bytes,
+        &Dialect::ALL.map(Tables::bundled).map(Clone::clone),
+        &mut report,
+    );
 }
 
 /// The bytes stand for every Python file of a checkout.

@@ -4,7 +4,6 @@
 //! for whatever that one declines. Small files become a [`Node`] tree, and large
 //! ones an [`interned::Document`].
 
-#[cfg(test)]
 mod agreement;
 mod general;
 pub(crate) mod interned;
@@ -15,6 +14,7 @@ mod sink;
 mod transcode;
 mod tree;
 
+pub(crate) use agreement::agrees;
 pub(crate) use remarks::{DuplicateKey, Error, ErrorKind, Remarks};
 pub(crate) use scalar::{Scalar, Typing};
 pub(crate) use transcode::to_msgpack;

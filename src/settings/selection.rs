@@ -13,7 +13,7 @@ pub(crate) struct Selection {
 
 impl Selection {
     /// `select` replaces the default set, unless it is empty.
-    pub(super) fn new(rules: &[&'static Rule], select: &[String]) -> Result<Self, Failure> {
+    pub(crate) fn new(rules: &[&'static Rule], select: &[String]) -> Result<Self, Failure> {
         let defaults = rules
             .iter()
             .filter(|rule| rule.on_by_default && select.is_empty());
