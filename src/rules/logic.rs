@@ -101,6 +101,8 @@ pub(crate) struct File<'a> {
     key_hashes: &'a [u64],
     /// For each solution, how many rows lead to it.
     row_counts: Vec<usize>,
+    /// The folders between the file and its set, nearest first.
+    folders: Vec<&'a str>,
     folder_cu_count: Option<i64>,
     wants_old_versions: bool,
 }
@@ -152,7 +154,8 @@ impl<'a> File<'a> {
         {
             row_counts[solution.position] += 1;
         }
-        let folder_cu_count = layout::folders(path).find_map(layout::cu_count);
+        let folders: Vec<_> = layout::folders(path).collect();
+        let folder_cu_count = folders.iter().copied().find_map(layout::cu_count);
         let wants_old_versions = selection.has(&limits::OLD_ARGUMENT_VERSION);
         Self {
             path,
@@ -162,6 +165,7 @@ impl<'a> File<'a> {
             is_new,
             key_hashes,
             row_counts,
+            folders,
             folder_cu_count,
             wants_old_versions,
         }

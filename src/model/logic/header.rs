@@ -30,6 +30,7 @@ pub(crate) struct Header {
     pub(crate) schedule: Located<String>,
     /// A gfx name, or in classic logic `fallback`.
     pub(crate) architecture: Located<String>,
+    isa: Option<Isa>,
     pub(crate) cu_count: Option<i64>,
     pub(crate) is_apu: Option<i64>,
     /// The LDS that a workgroup may use on this architecture, if that is known.
@@ -126,6 +127,7 @@ impl Header {
         Ok(Self {
             version,
             schedule,
+            isa: Isa::of(&architecture.value),
             lds_bytes: Limits::of(&architecture.value).map(|limits| limits.lds_bytes.into()),
             architecture,
             cu_count,
@@ -140,7 +142,7 @@ impl Header {
     }
 
     pub(crate) fn isa(&self) -> Option<Isa> {
-        Isa::of(&self.architecture.value)
+        self.isa
     }
 
     /// Whether classic Tensile merges this file into every architecture.

@@ -128,6 +128,7 @@ impl<'a> Solution<'a> {
         self.slots[key as usize].map(|&entry| self.fields.field(entry))
     }
 
+    #[inline]
     pub(crate) fn value(&self, key: Key) -> Option<Value<'a>> {
         let entry = self.slots[key as usize]?;
         Some(

@@ -144,9 +144,15 @@ fn contradiction(solution: &Solution<'_>) -> Option<(Key, i64, &'static str, i64
 }
 
 fn named_tile(name: &str) -> Option<[i64; 3]> {
-    let mut sides = name
+    let (_, rest) = name.split_at(
+        name.as_bytes()
+            .array_windows()
+            .position(|window| window == b"_MT")?
+            + 3,
+    );
+    let mut sides = rest
         .split('_')
-        .find_map(|word| word.strip_prefix("MT"))?
+        .next()?
         .split('x')
         .map(|side| side.parse().ok());
     Some([sides.next()??, sides.next()??, sides.next()??])

@@ -1,7 +1,6 @@
 use super::File;
 use crate::finding::{Report, Severity, declare_rule, list};
 use crate::formats::span::Span;
-use crate::model::layout;
 use crate::model::logic::Located;
 
 /// The one architecture whose logic the runtime chooses by PCI id.
@@ -92,7 +91,9 @@ fn folder_fault(file: &File<'_>, ids: &[Located<String>]) -> Option<(Span, Strin
     let devices = file.logic.header.devices.span;
     let is_id =
         |text: &str| !text.is_empty() && text.bytes().all(|digit| digit.is_ascii_hexdigit());
-    let suffix = layout::folders(file.path)
+    let suffix = file
+        .folders
+        .iter()
         .filter_map(|name| name.strip_prefix(CHOSEN_BY_ID))
         .find(|suffix| {
             suffix.is_empty()

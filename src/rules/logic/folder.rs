@@ -69,7 +69,7 @@ declare_rule! {
 pub(super) fn check(file: &File<'_>, report: &mut Report) {
     let (header, dialect) = (&file.logic.header, file.logic.standard.dialect);
     let architecture = &header.architecture;
-    let folders: Vec<_> = layout::folders(file.path).collect();
+    let folders = &file.folders;
 
     if let Some((folder, isa)) = folders
         .iter()
@@ -116,7 +116,7 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
         );
     }
 
-    check_type(file, &folders, report);
+    check_type(file, report);
 
     let is_under = folders.contains(&STEPPING_NAME);
     if is_under != (header.schedule.value == STEPPING_NAME)
@@ -140,13 +140,13 @@ pub(crate) fn empty_stepping(set: &Path) -> Occurrence {
         .help("restore the stepping's logic, or delete the folder")
 }
 
-fn check_type(file: &File<'_>, folders: &[&str], report: &mut Report) {
+fn check_type(file: &File<'_>, report: &mut Report) {
     let own = &file.logic.header.library_type;
     let stem = layout::file_name(file.path)
         .split('.')
         .next()
         .unwrap_or_default();
-    let by_folder = folders.iter().find_map(|name| {
+    let by_folder = file.folders.iter().find_map(|name| {
         Some((
             format!("the file is under `{name}`"),
             layout::library_type(name)?,

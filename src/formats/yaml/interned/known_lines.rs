@@ -17,6 +17,8 @@ use crate::formats::yaml::sink::Taken;
 /// Longer lines are names, which seldom come again.
 const LONGEST_FIRST_LINE: usize = 100;
 const LONGEST_ENTRY: usize = 8192;
+/// Nearly all entries fit in this many bytes.
+const WINDOW: usize = 48;
 
 #[derive(Clone, Copy)]
 struct Known {
@@ -119,9 +121,17 @@ impl KnownLines {
         })
     }
 
+    #[inline]
     fn begins(&self, rest: &[u8], known: &Known, indent: usize) -> bool {
-        usize::from(known.indent) == indent
-            && rest.starts_with(&self.text[known.start as usize..][..known.length.into()])
+        let (lines, length) = (
+            &self.text[known.start as usize..],
+            usize::from(known.length),
+        );
+        let is_equal = match (rest.first_chunk(), lines.first_chunk()) {
+            (Some(left), Some(right)) if length <= WINDOW => equal_up_to(left, right, length),
+            _ => rest.starts_with(&lines[..length]),
+        };
+        is_equal && usize::from(known.indent) == indent
     }
 
     fn look_up(&mut self, rest: &[u8], indent: usize, slot: usize) -> Option<Known> {
@@ -135,6 +145,21 @@ impl KnownLines {
         self.successors[slot] = Some(known);
         Some(known)
     }
+}
+
+/// Lines differ in length, so `memcmp` mispredicts a branch on nearly each. This has none.
+#[inline]
+fn equal_up_to(left: &[u8; WINDOW], right: &[u8; WINDOW], length: usize) -> bool {
+    const ONES_THEN_ZEROS: [[u8; WINDOW]; 2] = [[0xff; WINDOW], [0; WINDOW]];
+    let mask = &ONES_THEN_ZEROS.as_flattened()[WINDOW - length..][..WINDOW];
+    let word = |bytes: &[u8], at: usize| {
+        bytes[at..]
+            .first_chunk()
+            .map_or(0, |&word| u64::from_ne_bytes(word))
+    };
+    (0..WINDOW).step_by(8).fold(0, |differing, at| {
+        differing | (word(left, at) ^ word(right, at)) & word(mask, at)
+    }) == 0
 }
 
 fn first_line_hash(text: &[u8]) -> Option<u64> {

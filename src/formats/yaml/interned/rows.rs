@@ -39,6 +39,7 @@ impl Rows {
         self.rows.is_empty()
     }
 
+    #[inline]
     pub(crate) fn at(&self, position: usize) -> Row<'_> {
         let start = position
             .checked_sub(1)

@@ -72,10 +72,12 @@ impl Store {
         self.key_ids.get(key).copied()
     }
 
+    #[inline]
     pub(crate) fn key(&self, id: KeyId) -> &str {
         &self.keys[id.0 as usize]
     }
 
+    #[inline]
     pub(crate) fn pair(&self, id: PairId) -> (KeyId, ValueId) {
         self.pairs[id.0 as usize]
     }
@@ -84,6 +86,7 @@ impl Store {
         self.pairs.len()
     }
 
+    #[inline]
     pub(crate) fn value(&self, id: ValueId, typing: Typing) -> Value<'_> {
         Value {
             store: self,
@@ -157,6 +160,7 @@ impl Store {
         }
     }
 
+    #[inline]
     pub(super) fn items(&self, id: ValueId) -> Option<&[ValueId]> {
         match self.node(id) {
             Node::Sequence(items, _) => Some(items),
@@ -184,6 +188,7 @@ impl Store {
         extent
     }
 
+    #[inline]
     fn node(&self, id: ValueId) -> &Node {
         &self.nodes[id.0 as usize]
     }
@@ -216,6 +221,7 @@ pub(crate) struct Value<'a> {
 }
 
 impl<'a> Value<'a> {
+    #[inline]
     pub(crate) fn scalar(self) -> Option<Scalar> {
         match self.store.node(self.id) {
             Node::Scalar {
@@ -239,11 +245,13 @@ impl<'a> Value<'a> {
         self.text().filter(|_| self.scalar() == Some(Scalar::Str))
     }
 
+    #[inline]
     pub(crate) fn is_null(self) -> bool {
         self.scalar() == Some(Scalar::Null)
     }
 
     /// The integer that Python holds this equal to: `1`, `1.0` and `true` are all 1.
+    #[inline]
     pub(crate) fn integer(self) -> Option<i64> {
         match self.scalar()? {
             Scalar::Int(value) => Some(value),
