@@ -46,26 +46,30 @@ impl Tree {
 
     pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self, Error> {
         let mut tree = Self::default();
-        tree.branch(reader, &Conditions::default(), 0)?;
+        tree.branch(reader, Conditions::default(), 0)?;
         Ok(tree)
     }
 
     fn branch<'a>(
         &mut self,
         reader: &mut Reader<'a>,
-        conditions: &Conditions<'a>,
+        conditions: Conditions<'a>,
         depth: usize,
     ) -> Result<(), Error> {
-        let mut leaves = Leaves::default();
-        self.node(reader, conditions, &mut leaves, depth)?;
-        if !leaves.shards.is_empty() || !leaves.indices.is_empty() {
+        let mut branch = Branch {
+            conditions,
+            ..Branch::default()
+        };
+        self.node(reader, &mut branch, depth)?;
+        let conditions = branch.conditions;
+        if !branch.shards.is_empty() || !branch.indices.is_empty() {
             reader.may_keep(self.routes.len())?;
-            let mut indices = Vec::from_iter(leaves.indices);
+            let mut indices = Vec::from_iter(branch.indices);
             indices.sort_unstable();
             self.routes.push(Route {
-                hardware: conditions.hardware.clone(),
+                hardware: conditions.hardware,
                 problem: describe_problem(conditions.operation, &conditions.types),
-                shards: leaves.shards,
+                shards: branch.shards,
                 indices,
             });
         }
@@ -75,8 +79,7 @@ impl Tree {
     fn node<'a>(
         &mut self,
         reader: &mut Reader<'a>,
-        conditions: &Conditions<'a>,
-        leaves: &mut Leaves,
+        branch: &mut Branch<'a>,
         depth: usize,
     ) -> Result<(), Error> {
         let depth = deeper(reader, depth)?;
@@ -94,26 +97,26 @@ impl Tree {
             match (kind, key) {
                 ("Hardware" | "Problem", b"rows") => {
                     for _ in 0..reader.array()? {
-                        self.row(reader, kind == "Hardware", conditions, depth)?;
+                        self.row(reader, kind == "Hardware", &branch.conditions, depth)?;
                     }
                 }
                 ("ProblemMap", b"map") => {
                     for _ in 0..reader.map()? {
-                        let mut conditions = conditions.clone();
+                        let mut conditions = branch.conditions.clone();
                         conditions.operation = reader.string()?;
-                        self.branch(reader, &conditions, depth)?;
+                        self.branch(reader, conditions, depth)?;
                     }
                 }
                 ("Placeholder", b"value") => {
-                    reader.may_keep(leaves.shards.len())?;
-                    leaves.shards.push(reader.string()?.into());
+                    reader.may_keep(branch.shards.len())?;
+                    branch.shards.push(reader.string()?.into());
                 }
                 ("Single", b"index") | ("DecisionTree", b"nullValue") => {
-                    self.choice(reader, conditions, leaves, depth)?
+                    self.choice(reader, branch, depth)?
                 }
                 (_, b"table" | b"trees" | b"indices" | b"exact") => {
                     for _ in 0..reader.array()? {
-                        self.table_row(reader, conditions, leaves, depth)?;
+                        self.table_row(reader, branch, depth)?;
                     }
                 }
                 _ => reader.skip()?,
@@ -143,7 +146,7 @@ impl Tree {
         let mut complete = Err(incomplete);
         for _ in 0..reader.map()? {
             match reader.key()? {
-                b"library" => complete = Ok(self.branch(reader, &conditions, depth)?),
+                b"library" => complete = Ok(self.branch(reader, conditions.clone(), depth)?),
                 _ => reader.skip()?,
             }
         }
@@ -154,16 +157,15 @@ impl Tree {
     fn table_row<'a>(
         &mut self,
         reader: &mut Reader<'a>,
-        conditions: &Conditions<'a>,
-        leaves: &mut Leaves,
+        branch: &mut Branch<'a>,
         depth: usize,
     ) -> Result<(), Error> {
         if reader.peek()? != Kind::Map {
-            return self.choice(reader, conditions, leaves, depth);
+            return self.choice(reader, branch, depth);
         }
         for _ in 0..reader.map()? {
             match reader.key()? {
-                b"index" | b"value" => self.choice(reader, conditions, leaves, depth)?,
+                b"index" | b"value" => self.choice(reader, branch, depth)?,
                 _ => reader.skip()?,
             }
         }
@@ -175,15 +177,14 @@ impl Tree {
     fn choice<'a>(
         &mut self,
         reader: &mut Reader<'a>,
-        conditions: &Conditions<'a>,
-        leaves: &mut Leaves,
+        branch: &mut Branch<'a>,
         depth: usize,
     ) -> Result<(), Error> {
         match reader.peek()? {
-            Kind::Map => self.node(reader, conditions, leaves, depth),
+            Kind::Map => self.node(reader, branch, depth),
             Kind::Nil => reader.skip(),
             _ => {
-                leaves.indices.insert(reader.integer()?);
+                branch.indices.insert(reader.integer()?);
                 Ok(())
             }
         }
@@ -198,8 +199,10 @@ struct Conditions<'a> {
     types: Vec<&'a str>,
 }
 
+/// A route while it is being read.
 #[derive(Default)]
-struct Leaves {
+struct Branch<'a> {
+    conditions: Conditions<'a>,
     shards: Vec<String>,
     indices: FxHashSet<i64>,
 }
