@@ -5,20 +5,15 @@ mod architectures;
 mod bad_input;
 mod baseline;
 mod built;
-mod built;
 mod changes;
 mod cli;
-mod cli;
 mod config_file;
-mod configs;
 mod configs;
 mod diff;
 mod fix;
 #[cfg(target_os = "linux")]
 mod gpu;
 #[cfg(target_os = "linux")]
-mod gpu;
-mod headers;
 mod headers;
 mod install;
 mod kernels;

@@ -10,7 +10,6 @@ use crate::failure::Failure;
 use crate::input::inventory::Entry;
 use crate::input::workspace::Workspace;
 use crate::model::logic::{Logic, LogicReader, Solution, Standard};
-use crate::model::product::Product;
 
 pub(super) fn file(workspace: &Workspace, entry: &Entry, details: bool) -> Result<Value, Failure> {
     let failed = |why: &dyn std::fmt::Display| {
@@ -27,10 +26,7 @@ pub(super) fn file(workspace: &Workspace, entry: &Entry, details: bool) -> Resul
     let parsed = reader
         .parse(&source.text)
         .map_err(|error| failed(&error.message))?;
-    let standard = Standard::guess(
-        &parsed,
-        Product::of_path(&entry.path).map(Product::oldest_dialect),
-    );
+    let standard = Standard::for_file(&parsed, &entry.path);
     let logic = Logic::new(&parsed, &standard).map_err(|flaw| failed(&flaw.message))?;
     Ok(describe(&logic, entry.size, details))
 }

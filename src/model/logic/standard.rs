@@ -1,5 +1,6 @@
 //! Which generation of Tensile a logic file is held to.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::parts::{Form, Part, Parts};
@@ -7,6 +8,7 @@ use super::{Logic, Parsed};
 use crate::formats::yaml::Typing;
 use crate::formats::yaml::interned::Body;
 use crate::model::dialect::Dialect;
+use crate::model::product::Product;
 use crate::model::tables::Tables;
 
 /// ProblemType keys that classic Tensile never had.
@@ -40,6 +42,11 @@ impl Standard {
             is_checkout,
             also_today: None,
         }
+    }
+
+    /// The bundled tables that a file's content and path suggest.
+    pub(crate) fn for_file(parsed: &Parsed<'_>, path: &Path) -> Self {
+        Self::guess(parsed, Product::of_path(path).map(Product::oldest_dialect))
     }
 
     /// For a file that nothing but its own content speaks for.

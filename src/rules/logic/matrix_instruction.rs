@@ -27,11 +27,7 @@ pub(super) fn check(file: &File<'_>, solution: &Solution<'_>, report: &mut Repor
     let is_unsettled = solution.custom_kernel_name().is_some()
         && (solution.custom_kernel.is_none()
             || solution.integers::<9>(Key::MatrixInstruction).is_some());
-    if let Err((key, what)) = if is_unsettled {
-        Ok(())
-    } else {
-        judge(file, solution)
-    } {
+    if !is_unsettled && let Err((key, what)) = judge(file, solution) {
         report.add(
             file.about(&MATRIX_INSTRUCTION, solution, key, what)
                 .help("generate the solution again"),
