@@ -58,7 +58,12 @@ def write_large(model: Path, target: Path, solution_bytes: int, rows: int, offse
             count += 1
         out.write(INDEX_ORDER)
         for number in range(rows):
-            size = [16 * (1 + number % 131), 16 * (1 + number // 131 % 127), 1, 32 + number // 16637]
+            size = [
+                16 * (1 + number % 131),
+                16 * (1 + number // 131 % 127),
+                1,
+                32 + number // 16637,
+            ]
             solution_number = number % count if offset == 0 else offset + number
             out.write(f"{'  ' if number else '- '}- - {size}\n    - [{solution_number}, 0.0]\n")
         out.write("- null\n- null\n- DeviceEfficiency\n- GridBased\n")
