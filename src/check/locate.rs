@@ -79,12 +79,18 @@ fn whole_file(workspace: &Workspace, anchors: &Anchors<'_>, path: &Path) -> Loca
 
 fn excerpts(text: &[u8], sorted_spans: &[Span]) -> FxHashMap<Span, Excerpt> {
     let (mut at, mut line, mut column) = (0, 1, 1);
+    // Some old editors end lines with a carriage return alone.
+    let line_end = if memchr::memchr(b'\n', text).is_some() {
+        b'\n'
+    } else {
+        b'\r'
+    };
     let mut found = FxHashMap::default();
     for &span in sorted_spans {
         let start = (span.start as usize).min(text.len());
         let mut passed = &text[at..start];
-        if let Some(last_break) = memchr::memrchr(b'\n', passed) {
-            line += memchr::memchr_iter(b'\n', passed).count();
+        if let Some(last_break) = memchr::memrchr(line_end, passed) {
+            line += memchr::memchr_iter(line_end, passed).count();
             column = 1;
             passed = &passed[last_break + 1..];
         }
@@ -112,7 +118,7 @@ fn is_continuation(byte: u8) -> bool {
 fn parts(text: &[u8], start: usize, end: usize) -> [String; 3] {
     let before = &text[start.saturating_sub(EXCERPT_BYTES)..start];
     let before = before
-        .rsplit(|&byte| byte == b'\n')
+        .rsplit(|byte| b"\r\n".contains(byte))
         .next()
         .unwrap_or_default();
     let rest = &text[start..text.len().min(start + EXCERPT_BYTES)];

@@ -10,7 +10,7 @@ pub(super) enum Sniffed {
 
 pub(super) fn yaml(text: &[u8]) -> Sniffed {
     let mut lines = text
-        .split(|&byte| byte == b'\n')
+        .split(|byte| b"\r\n".contains(byte))
         .filter(|line| is_content(line))
         .peekable();
     let Some(first) = lines.peek().copied() else {

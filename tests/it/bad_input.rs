@@ -50,6 +50,7 @@ fn files_as_people_save_them_give_the_same_findings() {
     let each_line = |edit: fn(&str) -> String| clean.lines().map(edit).collect::<String>();
     for (form, text) in [
         ("CRLF", clean.replace('\n', "\r\n")),
+        ("CR", clean.replace('\n', "\r")),
         ("byte-order mark", format!("\u{feff}{clean}")),
         ("no final newline", clean.trim_end().to_owned()),
         ("trailing spaces", clean.replace('\n', "  \n")),

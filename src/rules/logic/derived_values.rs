@@ -74,6 +74,9 @@ fn contradiction(solution: &Solution<'_>) -> Option<(Key, i64, &'static str, i64
     let block = solution
         .value(Key::MIBlock)
         .and_then(|value| value.integers::<6>());
+    // With `SourceSwap` a non-square instruction may lie either way round in the tile.
+    let is_oblong = block.is_some_and(|block| block[0] != block[1]);
+    let is_either_way = is_oblong && solution.flag(Key::SourceSwap) == Some(true);
     let differs = |key, formula, factors: &[Option<i64>]| {
         let due = factors.iter().try_fold(1_i64, |product, factor| {
             Some(product.saturating_mul((*factor)?))
@@ -91,7 +94,9 @@ fn contradiction(solution: &Solution<'_>) -> Option<(Key, i64, &'static str, i64
         .into_iter()
         .enumerate()
         .find_map(|(side, (tile, sub_group, thread_tile))| {
-            let from_inputs = if uses_matrix_instruction {
+            let from_inputs = if uses_matrix_instruction && is_either_way {
+                None
+            } else if uses_matrix_instruction {
                 let factors = [
                     block.map(|block| block[side]),
                     block.map(|block| block[4 + side]),

@@ -9,7 +9,7 @@ declare_rule! {
     /// Checks a solution's matrix instruction, and the values that follow from it. In TensileLite
     /// the instruction must also exist for the data type and the GPU, and `MIBlock` and
     /// `MIInputPerThread` must be what it gives. With `SourceSwap`, `MatrixInstM` and
-    /// `MatrixInstN` may be swapped.
+    /// `MatrixInstN` are stored swapped.
     ///
     /// ## Why it matters
     /// The build rejects the solution, or generates a kernel from numbers that do not fit together.
@@ -70,7 +70,7 @@ fn judge(file: &File<'_>, solution: &Solution<'_>) -> Result<(), Fault> {
         _ => Ok(()),
     };
     let is_swapped = solution.flag(Key::SourceSwap) == Some(true)
-        && solution.integer(Key::MatrixInstM) == Some(n);
+        && (standard.is_today() || solution.integer(Key::MatrixInstM) == Some(n));
     let (stored_m, stored_n) = if is_swapped { (n, m) } else { (m, n) };
     for (key, due) in [
         (Key::MatrixInstM, stored_m),

@@ -34,7 +34,19 @@ declare_rule! {
 }
 
 pub(super) fn check(file: &File<'_>, report: &mut Report) {
-    for (key, message) in type_faults(file).into_iter().chain(index_faults(file)) {
+    let mut faults = type_faults(file);
+    if !faults.is_empty() && may_be_newer_than_tables(file) {
+        let why =
+            "they are not in the bundled tables, and may have been added since; pass --tensile";
+        report.skip(
+            INVALID_PROBLEM_TYPE.id,
+            file.path,
+            "the problem type's data types",
+            why,
+        );
+        faults.clear();
+    }
+    for (key, message) in faults.into_iter().chain(index_faults(file)) {
         let help = format!(
             "correct `{key}`; this file is read as {}",
             file.logic.standard.dialect
@@ -47,6 +59,35 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
     }
     if !file.logic.standard.is_today() {
         check_solutions(file, report);
+    }
+}
+
+/// Narrow types, and their combinations, are added with every GPU.
+fn may_be_newer_than_tables(file: &File<'_>) -> bool {
+    const SETTLED: [&str; 8] = ["S", "D", "C", "Z", "H", "B", "I", "I8"];
+    const ROOM_FOR_NEW_TYPES: i64 = 16;
+    let (problem_type, standard) = (&file.logic.problem_type, file.logic.standard);
+    if standard.is_checkout || standard.tables.dialect == Dialect::Lite2024 {
+        return false;
+    }
+    let next = standard.tables.data_types.0.len() as i64;
+    let is_next = |value: &Value| {
+        value
+            .integer()
+            .is_some_and(|number| (next..next + ROOM_FOR_NEW_TYPES).contains(&number))
+    };
+    let is_settled = |key| {
+        problem_type
+            .letter(key)
+            .is_none_or(|letter| SETTLED.contains(&letter))
+    };
+    match problem_type.unknown_data_types().next() {
+        Some(_) => problem_type
+            .unknown_data_types()
+            .all(|(_, value)| is_next(value)),
+        None => !["MacDataTypeA", "MacDataTypeB", "DestDataType"]
+            .into_iter()
+            .all(is_settled),
     }
 }
 

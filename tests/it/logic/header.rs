@@ -136,6 +136,15 @@ fn the_problem_type_must_be_one_that_the_generator_takes() {
 }
 
 #[test]
+fn a_type_that_may_be_newer_than_the_bundled_tables_is_not_judged() {
+    LogicFile::classic()
+        .problem("DataType: 14")
+        .lint(&[])
+        .clean()
+        .not_checked("logic/invalid-problem-type");
+}
+
+#[test]
 fn a_solution_must_have_its_files_problem_type_after_defaults() {
     let ran = LogicFile::lite_2024().problem("UseBias: 1").lint(&[]);
     assert_eq!(

@@ -64,8 +64,9 @@ fn source_swap_stores_a_non_square_instruction_swapped() {
         .solutions(oblong);
     file.lint(&[])
         .fires("logic/matrix-instruction", &["`MatrixInstM` is 16"]);
-    file.solutions("SourceSwap: true")
+    file.solutions("SourceSwap: true; MacroTile1: 128; NumThreads: 128; WorkGroup: [32, 4, 1]")
         .lint(&[])
+        .quiet("logic/derived-value")
         .quiet("logic/matrix-instruction");
 }
 
