@@ -21,13 +21,14 @@ mod sizes;
 pub(crate) mod uid;
 mod value_types;
 
+use std::cell::OnceCell;
 use std::path::Path;
 
-use crate::finding::{Occurrence, Report, Rule, plural};
+use crate::finding::{Occurrence, Report, Rule, list, plural};
 use crate::formats::span::Span;
 use crate::input::source::Source;
 use crate::model::layout;
-use crate::model::logic::{Key, Logic, Solution};
+use crate::model::logic::{Key, Logic, Size, Solution};
 use crate::settings::Selection;
 
 pub(super) static RULES: &[&Rule] = &[
@@ -101,6 +102,8 @@ pub(crate) struct File<'a> {
     key_hashes: &'a [u64],
     /// For each solution, how many rows lead to it.
     row_counts: Vec<usize>,
+    /// For each solution, the first few rows that lead to it. Only findings need them.
+    first_rows: OnceCell<Vec<Vec<usize>>>,
     /// The folders between the file and its set, nearest first.
     folders: Vec<&'a str>,
     folder_cu_count: Option<i64>,
@@ -165,6 +168,7 @@ impl<'a> File<'a> {
             is_new,
             key_hashes,
             row_counts,
+            first_rows: OnceCell::new(),
             folders,
             folder_cu_count,
             wants_old_versions,
@@ -206,6 +210,33 @@ impl<'a> File<'a> {
         )
         .subject(solution.subject())
         .cause(key.name())
+    }
+
+    /// The sizes that lead to the solution at `position`, for a message.
+    pub(crate) fn sizes_of(&self, position: usize) -> String {
+        const SHOWN: usize = 4;
+        let rows = self.logic.table.rows();
+        let first_rows = self.first_rows.get_or_init(|| {
+            let mut first_rows = vec![Vec::new(); self.row_counts.len()];
+            for (number, row) in rows.iter().enumerate() {
+                let known = self
+                    .logic
+                    .solution(row.index)
+                    .map(|solution| &mut first_rows[solution.position]);
+                if let Some(known) = known.filter(|known| known.len() < SHOWN) {
+                    known.push(number);
+                }
+            }
+            first_rows
+        });
+        let sizes = first_rows[position]
+            .iter()
+            .map(|&number| Size(rows.at(number).numbers).to_string());
+        let more = self.row_counts[position] - sizes.len();
+        list(
+            sizes.chain((more > 0).then(|| format!("{more} more"))),
+            SHOWN + 1,
+        )
     }
 
     /// Whether to run a rule that is on by default only where `by_default` holds.

@@ -3,11 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use md5::{Digest, Md5};
+
 use super::Requests;
 use super::file::Worker;
 use crate::check::Context;
 use crate::finding::Report;
 use crate::input::kind::Kind;
+use crate::input::memo::Memo;
 use crate::input::workspace::LEFT_OUT;
 use crate::model::layout;
 use crate::model::logic::Summary;
@@ -123,17 +126,18 @@ fn related_files(
 }
 
 fn check_shared_tables(context: &Context<'_>, files: &[&Summary], report: &mut Report) {
-    let read = |file: &Summary| {
-        context
-            .workspace
-            .read_source(&file.path)
-            .ok()
-            .map(|source| source.text)
+    let digests = Memo::default();
+    let digest = |file: &Summary| {
+        digests.get(file.path.clone(), || {
+            Some(Md5::digest(
+                context.workspace.read_source(&file.path).ok()?.text,
+            ))
+        })
     };
     let are_twins = |one: &Summary, other: &Summary| {
         one.text_length == other.text_length
             && one.key_hashes == other.key_hashes
-            && read(one).is_some_and(|text| Some(text) == read(other))
+            && digest(one).is_some_and(|own| Some(own) == digest(other))
     };
     let mut rivals: BTreeMap<PathBuf, (&Summary, Vec<&Summary>)> = BTreeMap::new();
     for table in siblings::shared_tables(files) {

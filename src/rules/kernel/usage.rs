@@ -1,5 +1,6 @@
 //! A solution against the custom kernel that it names.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::finding::{Occurrence, Report, declare_rule, list};
@@ -8,7 +9,7 @@ use crate::formats::yaml::Node;
 use crate::input::workspace::Lookup;
 use crate::model::custom_kernel::CustomKernel;
 use crate::model::data_type::holds_data_type;
-use crate::model::logic::{Key, Size, Solution};
+use crate::model::logic::{Key, Solution};
 use crate::model::tables::Value;
 use crate::model::target::Isa;
 use crate::rules::kernel::config::INVALID_CONFIG;
@@ -93,7 +94,7 @@ declare_rule! {
     UNUSED = "kernel/unused", Warning, off
 }
 
-pub(crate) fn unused(path: &std::path::Path) -> Occurrence {
+pub(crate) fn unused(path: &Path) -> Occurrence {
     UNUSED
         .in_file(path, "no logic file that was checked uses this kernel")
         .help("delete it, unless a config or another product uses it")
@@ -171,17 +172,10 @@ pub(crate) fn check(
 
     let shortfalls = shortfalls(file, kernel);
     if !shortfalls.is_empty() {
-        let sizes = file
-            .logic
-            .table
-            .rows()
-            .iter()
-            .filter(|row| row.index as usize == solution.position)
-            .map(|row| Size(row.numbers));
         let message = format!(
             "`{name}` cannot do what this file promises: {}; sizes routed to it: {}",
             list(shortfalls, 5),
-            list(sizes, 4)
+            file.sizes_of(solution.position)
         );
         let place = config.get("ProblemType").unwrap_or(config).span;
         let help = "take the solution out of this file, or state the capability in the kernel's `custom.config` if it has it";

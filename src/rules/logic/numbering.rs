@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::File;
-use crate::finding::{Occurrence, Report, Severity, declare_rule, list, plural};
-use crate::model::logic::{Key, Size, Solution};
+use crate::finding::{Occurrence, Report, Severity, declare_rule, plural};
+use crate::model::logic::{Key, Solution};
 
 const RENUMBER: &str = "number the solutions 0, 1, 2... in order, and make each row name the position of the solution that it was tuned for";
 
@@ -82,17 +82,10 @@ fn repeated(
         first.position, second.position
     );
     if uses > 0 {
-        let sizes = file
-            .logic
-            .table
-            .rows()
-            .iter()
-            .filter(|row| i64::from(row.index) == index)
-            .map(|row| Size(row.numbers));
         message += &format!(
             "; {} with that number will get position {index}, whichever was meant: {}",
             plural(uses, "row"),
-            list(sizes, 4)
+            file.sizes_of(index as usize)
         );
     }
     file.at(

@@ -1,13 +1,15 @@
 //! Builds a [`Document`] from either parser's events.
 
+mod repeated_keys;
+
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::{Body, Document, Entry, KeyId, List, PairId, Record, Root, Section, Store, ValueId};
 use crate::formats::span::Span;
 use crate::formats::yaml::sink::{Anchors, Collection, Sink, Taken};
-use crate::formats::yaml::{DuplicateKey, Error, Remarks, scalar};
+use crate::formats::yaml::{Error, Remarks};
 
 /// Known lines skip the nesting limit, so they are used only far below it.
 const SHALLOW: usize = 8;
@@ -40,7 +42,8 @@ pub(super) struct Builder<'s> {
     anchors: Anchors<ValueId>,
     /// Where the last anchor, alias or repeated key was. Lines that hold one must be parsed each time.
     irregular_at: Option<usize>,
-    root_entries: FxHashMap<KeyId, Span>,
+    /// Where each key of the root was last given, and its value if that is a scalar.
+    root_entries: FxHashMap<KeyId, (Span, Option<ValueId>)>,
 }
 
 impl<'s> Builder<'s> {
@@ -136,24 +139,14 @@ impl<'s> Builder<'s> {
     fn add_section(&mut self, body: Body, span: Span) {
         let key = self.open.last_mut().and_then(|root| root.key.take());
         if let Some((key, start)) = key {
-            let later = Span {
-                start,
-                end: span.end,
-            };
-            if let Some(earlier) = self.root_entries.insert(key, later) {
-                let before = self
-                    .document
-                    .sections
-                    .iter()
-                    .rfind(|section| section.key == Some(key));
-                let same_value = matches!((before.map(|section| &section.body), &body), (Some(Body::Scalar(a)), Body::Scalar(b)) if same_value(self.store, *a, *b));
-                self.document.remarks.duplicate_keys.push(DuplicateKey {
-                    key: self.store.key(key).to_owned(),
-                    earlier,
-                    later,
-                    same_value,
-                });
-            }
+            self.note_root_key(
+                key,
+                Span {
+                    start,
+                    end: span.end,
+                },
+                &body,
+            );
         }
         self.document.sections.push(Section {
             key: key.map(|(key, _)| key),
@@ -161,84 +154,6 @@ impl<'s> Builder<'s> {
             body,
         });
     }
-
-    /// Leaves the mapping's entries as a loader would see them.
-    fn settle_entries(&mut self, first: usize) {
-        let store = &mut *self.store;
-        store.mappings_closed += 1;
-        let mut is_repeated = false;
-        for entry in &self.document.entries[first..] {
-            let seen_in = &mut store.key_seen_in[store.pairs[entry.pair.0 as usize].0.0 as usize];
-            is_repeated |=
-                std::mem::replace(seen_in, store.mappings_closed) == store.mappings_closed;
-        }
-        let merge_key = store
-            .key_id("<<")
-            .filter(|key| store.key_seen_in[key.0 as usize] == store.mappings_closed);
-        if is_repeated || merge_key.is_some() {
-            let written = self.document.entries.split_off(first);
-            self.irregular_at = self
-                .irregular_at
-                .max(written.last().map(|last| last.key_start as usize));
-            let (merges, own): (Vec<_>, Vec<_>) = written
-                .into_iter()
-                .partition(|entry| Some(self.store.pair(entry.pair).0) == merge_key);
-            self.keep_last_of_each_key(&own);
-            self.apply_merges(first, &merges);
-        }
-    }
-
-    fn keep_last_of_each_key(&mut self, written: &[Entry]) {
-        let Document {
-            entries, remarks, ..
-        } = &mut self.document;
-        let mut positions = FxHashMap::default();
-        for &entry in written {
-            let (key, value) = self.store.pair(entry.pair);
-            let position = *positions.entry(key).or_insert(entries.len());
-            let Some(kept) = entries.get_mut(position) else {
-                entries.push(entry);
-                continue;
-            };
-            let same_value = same_value(self.store, self.store.pair(kept.pair).1, value);
-            remarks.duplicate_keys.push(DuplicateKey {
-                key: self.store.key(key).to_owned(),
-                earlier: kept.span(),
-                later: entry.span(),
-                same_value,
-            });
-            *kept = entry;
-        }
-    }
-
-    fn apply_merges(&mut self, first: usize, merges: &[Entry]) {
-        let store = &*self.store;
-        let mut present: FxHashSet<_> = self.document.entries[first..]
-            .iter()
-            .map(|entry| store.pair(entry.pair).0)
-            .collect();
-        for &merge in merges {
-            let value = store.pair(merge.pair).1;
-            let sources = store.items(value).unwrap_or(std::slice::from_ref(&value));
-            let pairs = sources
-                .iter()
-                .filter_map(|&source| store.pairs_of(source))
-                .flatten();
-            self.document.entries.extend(
-                pairs
-                    .filter(|&&pair| present.insert(store.pair(pair).0))
-                    .map(|&pair| Entry { pair, ..merge }),
-            );
-        }
-    }
-}
-
-fn same_value(store: &Store, left: ValueId, right: ValueId) -> bool {
-    left == right
-        || store
-            .spelling(left)
-            .zip(store.spelling(right))
-            .is_some_and(|(left, right)| scalar::same_meaning(left, right))
 }
 
 fn add_item(store: &Store, entries: &mut Vec<Entry>, list: &mut List, value: ValueId, span: Span) {
