@@ -46,16 +46,28 @@ impl Workspace {
 }
 
 impl Source {
-    fn fill(&mut self, file: impl Read, length: u64) -> Result<(), ReadError> {
+    fn fill(&mut self, mut file: impl Read, length: u64) -> Result<(), ReadError> {
         if length > MAX_TEXT_BYTES {
             return Err(ReadError::TooLarge(length));
         }
-        self.text.clear();
-        // One byte more shows a file that grew.
+        // One byte more shows a file that grew. What the buffer holds already need not be zeroed.
+        let room = length as usize + 1;
         self.text
-            .try_reserve_exact(length as usize + 1)
+            .try_reserve_exact(room.saturating_sub(self.text.len()))
             .map_err(|_| ReadError::OutOfMemory(length))?;
-        let read = file.take(length + 1).read_to_end(&mut self.text)? as u64;
+        self.text.resize(room, 0);
+        let mut read = 0;
+        // `read_to_end` would start with small reads, and make several calls for each file.
+        while read < room {
+            match file.read(&mut self.text[read..]) {
+                Ok(0) => break,
+                Ok(count) => read += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        self.text.truncate(read);
+        let read = read as u64;
         if read != length {
             return Err(ReadError::Changed(length, read));
         }

@@ -119,6 +119,24 @@ mod tests {
         }
     }
 
+    #[test]
+    fn includes_that_never_end_are_cut_off_and_said_to_be() {
+        struct Linked;
+        impl Files for Linked {
+            fn text(&self, _: &Path) -> Option<String> {
+                let include =
+                    |link| format!("include(${{CMAKE_CURRENT_LIST_DIR}}/{link}/x.cmake)\n");
+                Some(include("a") + &include("b"))
+            }
+
+            fn names_in(&self, _: &Path) -> Vec<String> {
+                Vec::new()
+            }
+        }
+        let package = CmakePackage::read("x", Path::new("/p/x-config.cmake"), &Linked);
+        assert_eq!(package.unresolved[0].name, "include(...)");
+    }
+
     fn read(files: &[(&str, &str)]) -> CmakePackage {
         CmakePackage::read(
             "x",

@@ -25,6 +25,7 @@ pub(crate) use table::{Lookup, Size, Table};
 
 use crate::formats::span::Span;
 use crate::formats::yaml::interned::Body;
+use crate::model::product::Product;
 use parts::{Part, Parts};
 
 pub(crate) struct Logic<'a> {
@@ -113,7 +114,8 @@ impl<'a> Logic<'a> {
     ) -> Result<T, String> {
         let mut reader = LogicReader::default();
         let parsed = reader.parse(text).map_err(|error| error.message)?;
-        let standard = Standard::for_file(&parsed, path);
+        let standard =
+            Standard::guess(&parsed, Product::of_path(path).map(Product::oldest_dialect));
         Ok(work(
             &Logic::new(&parsed, &standard).map_err(|flaw| flaw.message)?,
         ))

@@ -9,7 +9,7 @@ use super::cannot_inspect;
 use crate::failure::Failure;
 use crate::input::inventory::Entry;
 use crate::input::workspace::Workspace;
-use crate::model::logic::{Logic, LogicReader, Solution, Standard};
+use crate::model::logic::{Logic, Solution};
 
 pub(super) fn file(workspace: &Workspace, entry: &Entry, details: bool) -> Result<Value, Failure> {
     let failed = |why: &dyn std::fmt::Display| {
@@ -22,13 +22,10 @@ pub(super) fn file(workspace: &Workspace, entry: &Entry, details: bool) -> Resul
     let source = workspace
         .read_source(&entry.path)
         .map_err(|error| failed(&error))?;
-    let mut reader = LogicReader::default();
-    let parsed = reader
-        .parse(&source.text)
-        .map_err(|error| failed(&error.message))?;
-    let standard = Standard::for_file(&parsed, &entry.path);
-    let logic = Logic::new(&parsed, &standard).map_err(|flaw| failed(&flaw.message))?;
-    Ok(describe(&logic, entry.size, details))
+    Logic::lend(&entry.path, &source.text, |logic| {
+        describe(logic, entry.size, details)
+    })
+    .map_err(|why| failed(&why))
 }
 
 fn describe(logic: &Logic<'_>, bytes: u64, details: bool) -> Value {

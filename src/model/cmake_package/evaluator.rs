@@ -10,6 +10,8 @@ use crate::formats::cmake::{self, Argument, Command};
 use crate::formats::span::Span;
 
 const MAX_INCLUDE_DEPTH: usize = 32;
+/// Links to a folder give one file endless names, so the depth alone bounds nothing.
+const MAX_FILES: usize = 256;
 
 pub(super) fn evaluate(package: CmakePackage, files: &dyn Files) -> CmakePackage {
     let home = package.config.parent().unwrap_or(Path::new("")).to_owned();
@@ -73,8 +75,15 @@ impl Evaluator<'_> {
         let Some(Place::Relocatable(file)) = place(value, &self.home) else {
             return;
         };
-        if depth > MAX_INCLUDE_DEPTH || !self.seen.insert(file.clone()) {
+        if !self.seen.insert(file.clone()) {
             return;
+        }
+        if depth > MAX_INCLUDE_DEPTH || self.seen.len() > MAX_FILES {
+            return self.package.unresolved.push(Mention {
+                name: "include(...)".to_owned(),
+                file: self.package.config.clone(),
+                span: Span::default(),
+            });
         }
         let Some(text) = self.files.text(&file) else {
             return;

@@ -1,6 +1,5 @@
 //! Which generation of Tensile a logic file is held to.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::parts::{Form, Part, Parts};
@@ -8,7 +7,6 @@ use super::{Logic, Parsed};
 use crate::formats::yaml::Typing;
 use crate::formats::yaml::interned::Body;
 use crate::model::dialect::Dialect;
-use crate::model::product::Product;
 use crate::model::tables::Tables;
 
 /// ProblemType keys that classic Tensile never had.
@@ -42,11 +40,6 @@ impl Standard {
             is_checkout,
             also_today: None,
         }
-    }
-
-    /// The bundled tables that a file's content and path suggest.
-    pub(crate) fn for_file(parsed: &Parsed<'_>, path: &Path) -> Self {
-        Self::guess(parsed, Product::of_path(path).map(Product::oldest_dialect))
     }
 
     /// For a file that nothing but its own content speaks for.

@@ -66,7 +66,7 @@ pub(crate) fn check(prefix: &Prefix, package: &CmakePackage, report: &mut Report
             MISSING_FILE.id,
             file,
             format!("the path `{name}`"),
-            "its value is known only when CMake runs",
+            "its value is known only when CMake runs, or the includes go past our limit",
         );
     }
     // A file that could not be followed may hold the locations.

@@ -35,17 +35,16 @@ struct Known {
 #[derive(Default)]
 pub(super) struct KnownLines {
     text: Vec<u8>,
-    entries: Vec<Known>,
-    /// Positions in `entries`, with the hash of their first line. Of entries that begin alike,
-    /// such as nested mappings, the latest is kept.
-    by_first_line: HashTable<(u64, u32)>,
+    /// With the hash of its first line. Of entries that begin alike, such as nested mappings, the
+    /// latest is kept.
+    by_first_line: HashTable<(u64, Known)>,
     /// By key id, the entry that followed that key last.
     successors: Vec<Option<Known>>,
 }
 
 impl KnownLines {
     pub(super) fn bytes(&self) -> usize {
-        self.text.len() + 48 * self.entries.len()
+        self.text.len() + 48 * self.by_first_line.len()
     }
 
     pub(super) fn learn(
@@ -62,8 +61,7 @@ impl KnownLines {
         else {
             return;
         };
-        let position = self.entries.len() as u32;
-        self.entries.push(Known {
+        let known = Known {
             start: self.text.len() as u32,
             length: bytes.len() as u16,
             indent: indent as u16,
@@ -71,11 +69,11 @@ impl KnownLines {
                 .map(|at| (at as usize - lines.start) as u16),
             key,
             pair: entry.pair,
-        });
+        };
         self.text.extend_from_slice(bytes);
         self.by_first_line
             .entry(hash, |&(known, _)| known == hash, |&(known, _)| known)
-            .insert((hash, position));
+            .insert((hash, known));
     }
 
     /// Appends the known entries that follow one another from `line` on.
@@ -121,7 +119,7 @@ impl KnownLines {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn begins(&self, rest: &[u8], known: &Known, indent: usize) -> bool {
         let (lines, length) = (
             &self.text[known.start as usize..],
@@ -136,9 +134,10 @@ impl KnownLines {
 
     fn look_up(&mut self, rest: &[u8], indent: usize, slot: usize) -> Option<Known> {
         let hash = first_line_hash(rest)?;
-        let &(_, position) = self.by_first_line.find(hash, |&(known, _)| known == hash)?;
-        let known = Some(self.entries[position as usize])
-            .filter(|known| self.begins(rest, known, indent))?;
+        let &(_, known) = self.by_first_line.find(hash, |&(known, _)| known == hash)?;
+        if !self.begins(rest, &known, indent) {
+            return None;
+        }
         if self.successors.len() <= slot {
             self.successors.resize(slot + 1, None);
         }
