@@ -1,6 +1,7 @@
 //! Logic files: each by itself, then each set as a whole.
 
 mod file;
+mod outsiders;
 mod sets;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,6 +15,7 @@ use crate::model::product::Product;
 use crate::model::target::TargetId;
 use crate::rules::file::stray;
 use file::{Outcome, Worker};
+use outsiders::Outsiders;
 
 /// By logic set, the targets that it is built for. None means all.
 type Requests<'a> = BTreeMap<&'a Path, Vec<TargetId>>;
@@ -38,19 +40,22 @@ pub(super) fn check(context: &Context<'_>) -> Report {
             .or_insert_with(|| context.build_targets(set, Product::of_path(set), &mut report));
     }
     let owned = context.owned(Kind::Logic);
-    let outcomes = context.each_with(
-        "logic",
-        &owned,
-        &mut report,
-        |worker: &mut Worker, entry, report| {
-            worker.judge(
-                context,
-                &entry.path,
-                &requests[layout::set_of(&entry.path)],
-                report,
-            )
-        },
-    );
+    let judge_all = || {
+        context.each_with(
+            "logic",
+            &owned,
+            &mut report,
+            |worker: &mut Worker, entry, report| {
+                worker.judge(
+                    context,
+                    &entry.path,
+                    &requests[layout::set_of(&entry.path)],
+                    report,
+                )
+            },
+        )
+    };
+    let (outcomes, outsiders) = rayon::join(judge_all, || Outsiders::beside(context, &owned));
 
     let mut architectures = BTreeMap::new();
     let mut summaries = Vec::new();
@@ -69,7 +74,7 @@ pub(super) fn check(context: &Context<'_>) -> Report {
         .flat_map(|summary| summary.custom_kernels.iter().cloned())
         .collect();
     sets::check_targets(context, &requests, &architectures, &mut report);
-    sets::compare(context, &requests, summaries, &mut report);
+    sets::compare(context, &requests, summaries, &outsiders, &mut report);
     super::kernels::check(context, &used_kernels, &mut report);
     report
 }

@@ -11,7 +11,8 @@ use crate::model::layout;
 const HEADING_BYTES: u64 = 6 << 10;
 
 impl Workspace {
-    /// The YAML files of the set in `folder`, whether or not this run was asked about them.
+    /// The YAML files of the set in `folder`, whether or not this run was asked about them, in
+    /// no order.
     pub(crate) fn files_of_set(&self, set: &Path) -> Vec<PathBuf> {
         let is_named = layout::named_set(set).is_some();
         let (mut files, mut folders) = (Vec::new(), vec![set.to_owned()]);
@@ -30,7 +31,6 @@ impl Workspace {
                 }
             }
         }
-        files.sort();
         files
     }
 

@@ -110,8 +110,13 @@ pub(crate) fn is_structural(name: &str) -> bool {
 }
 
 /// A build leaves these folders out unless it is asked for them.
-pub(crate) fn is_experimental(folder_name: &str) -> bool {
+fn is_experimental(folder_name: &str) -> bool {
     folder_name.eq_ignore_ascii_case("experimental")
+}
+
+/// Whether a build takes the file without being asked for experiments.
+pub(crate) fn is_built(path: &Path) -> bool {
+    !folders(path).any(is_experimental)
 }
 
 /// The names of the folders between a file and its set, nearest first.

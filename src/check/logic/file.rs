@@ -58,7 +58,7 @@ impl Worker {
             return Outcome::Unusable;
         };
 
-        if summary.dialect == Dialect::Lite && layout::folders(path).any(layout::is_experimental) {
+        if summary.dialect == Dialect::Lite && !layout::is_built(path) {
             // No build takes the file unless it is asked to, so nothing in it stops one.
             report
                 .occurrences

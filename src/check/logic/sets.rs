@@ -7,6 +7,7 @@ use md5::{Digest, Md5};
 
 use super::Requests;
 use super::file::Worker;
+use super::outsiders::Outsiders;
 use crate::check::Context;
 use crate::finding::Report;
 use crate::input::kind::Kind;
@@ -15,7 +16,6 @@ use crate::input::workspace::LEFT_OUT;
 use crate::model::layout;
 use crate::model::logic::Summary;
 use crate::model::product::Product;
-use crate::model::target::TargetId;
 use crate::rules::file::stray;
 use crate::rules::logic::{coverage, folder, siblings, uid};
 
@@ -23,16 +23,20 @@ pub(super) fn compare(
     context: &Context<'_>,
     requests: &Requests<'_>,
     owned: Vec<Summary>,
+    outsiders: &Outsiders<'_>,
     report: &mut Report,
 ) {
     let mut sets: BTreeMap<PathBuf, Vec<Summary>> = BTreeMap::new();
-    for summary in owned.into_iter().filter(|summary| is_built(&summary.path)) {
+    for summary in owned
+        .into_iter()
+        .filter(|summary| layout::is_built(&summary.path))
+    {
         sets.entry(layout::set_of(&summary.path).to_owned())
             .or_default()
             .push(summary);
     }
     for (set, mut files) in sets {
-        let related = related_files(context, &set, &requests[set.as_path()], &files, report);
+        let related = outsiders.related(context, &set, &requests[set.as_path()], &files, report);
         let first_owned = files[0].path.clone();
         files.extend(related);
         files.sort_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
@@ -52,77 +56,6 @@ pub(super) fn compare(
             );
         }
     }
-}
-
-fn is_built(path: &Path) -> bool {
-    !layout::folders(path).any(layout::is_experimental)
-}
-
-/// The other files of the set that some rule would compare with an owned one.
-fn related_files(
-    context: &Context<'_>,
-    set: &Path,
-    targets: &[TargetId],
-    owned: &[Summary],
-    report: &mut Report,
-) -> Vec<Summary> {
-    let mut others = if context.scope.is_whole(&context.workspace.roots, set) {
-        let listed = context
-            .inventory
-            .under(set)
-            .iter()
-            .filter(|entry| entry.kind == Kind::Logic && !context.owns(&entry.path));
-        listed
-            .map(|entry| entry.path.clone())
-            .filter(|path| layout::set_of(path) == set)
-            .collect()
-    } else {
-        context.workspace.files_of_set(set)
-    };
-    let judged: BTreeSet<_> = owned.iter().map(|file| file.path.as_os_str()).collect();
-    others.retain(|path| !judged.contains(path.as_os_str()));
-
-    let wants_all =
-        context.wants(&uid::DUPLICATE_UID) && owned.iter().any(|file| !file.uids.is_empty());
-    let names: BTreeSet<_> = owned.iter().map(Summary::name).collect();
-    let families: BTreeSet<_> = owned.iter().map(|file| &file.problem_type.family).collect();
-    let architectures: BTreeSet<_> = owned
-        .iter()
-        .map(|file| file.header.architecture.value.as_str())
-        .chain(["fallback"])
-        .collect();
-    let found = context.each_with(
-        "siblings",
-        &others,
-        report,
-        |worker: &mut Worker, path, _| {
-            let start = context.workspace.logic_heading(path);
-            let may_matter = match &start {
-                Some(start) => {
-                    wants_all
-                        || architectures
-                            .iter()
-                            .any(|name| memchr::memmem::find(start, name.as_bytes()).is_some())
-                }
-                None => context
-                    .workspace
-                    .classify(path, false)
-                    .is_ok_and(|kind| kind == Kind::Logic),
-            };
-            let (header, problem_type) =
-                may_matter.then(|| worker.heading_from(context, path, start.as_deref()))??;
-            let is_akin = architectures.contains(header.architecture.value.as_str())
-                && (families.contains(&problem_type.family)
-                    || names.contains(layout::file_name(path)));
-            if !((wants_all || is_akin) && header.serves(targets) && is_built(path)) {
-                return None;
-            }
-            worker.inspect(context, path, |logic, text| {
-                Summary::new(path, logic, text.len(), logic.table.sorted_key_hashes())
-            })
-        },
-    );
-    found.into_iter().flatten().flatten().collect()
 }
 
 fn check_shared_tables(context: &Context<'_>, files: &[&Summary], report: &mut Report) {
@@ -237,7 +170,7 @@ pub(super) fn check_targets(
         let served =
             files
                 .iter()
-                .filter(|file| is_built(file))
+                .filter(|file| layout::is_built(file))
                 .flat_map(|file| match known.get(file) {
                     Some(names) => names.clone(),
                     None => worker
