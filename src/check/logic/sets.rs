@@ -1,6 +1,6 @@
 //! The rules that compare the files of a logic set, with the files that a run does not own as context.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use md5::{Digest, Md5};
