@@ -51,9 +51,7 @@ def encodings(generation: int) -> list[Encoding]:
         Encoding("VOP2", 0, 25, range(62)),
         Encoding("VOPC", 0x7C000000, 17, range(256)),
         Encoding("VOP3", 0xD0000000 if gfx9 else 0xD4000000, 16, vop3, 2, VOP3_SOURCES),
-        Encoding(
-            "VOP3P", 0xD3800000 if gfx9 else 0xCC000000, 16, range(128), 2, packed
-        ),
+        Encoding("VOP3P", 0xD3800000 if gfx9 else 0xCC000000, 16, range(128), 2, packed),
         Encoding("DS", 0xD8000000, 17 if gfx9 else 18, range(256), 2),
     ]
     if generation == 12:
@@ -89,9 +87,7 @@ def mnemonics(processor: str, encoding: Encoding) -> dict[int, str]:
         f"-mcpu={processor}",
         "-disassemble",
     ]
-    output = subprocess.run(
-        command, input=text, capture_output=True, text=True, check=False
-    )
+    output = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
     names: dict[int, str] = {}
     name = None
     for line in output.stdout.splitlines():
