@@ -10,6 +10,22 @@ use crate::formats::span::Span;
 use crate::formats::yaml::interned::{Body, Row, Rows};
 use crate::model::dialect::Dialect;
 
+const KNOWN_TYPES: [&str; 13] = [
+    "DecisionTree",
+    "Equality",
+    "Euclidean",
+    "FreeSize",
+    "GridBased",
+    "JSD",
+    "MLPClassification",
+    "Manhattan",
+    "Matching",
+    "Prediction",
+    "Random",
+    "Range",
+    "Ratio",
+];
+
 /// How the runtime uses a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Lookup {
@@ -35,6 +51,8 @@ impl std::fmt::Display for Size<'_> {
 
 pub(crate) struct Table<'a> {
     pub(crate) lookup: Lookup,
+    /// Whether it chooses in a way that we do not know.
+    pub(crate) is_unknown_type: bool,
     pub(crate) span: Span,
     /// Whether a size is M, N, batch and K.
     pub(crate) is_batched_gemm: bool,
@@ -53,16 +71,25 @@ impl<'a> Table<'a> {
         index_count: Option<usize>,
         flaws: &mut Vec<Flaw>,
     ) -> Self {
+        // Today's generator keeps gaining types that choose by a model, and have no rows.
+        let has_rows = parts
+            .get(Part::Rows)
+            .is_some_and(|rows| !parts.is_null(rows));
+        let is_unknown_type = parts.dialect == Dialect::Lite
+            && !has_rows
+            && !KNOWN_TYPES.contains(&header.library_type.value.as_str());
         let lookup = match header.library_type.value.as_str() {
             "Equality" => Lookup::Exact,
             "Range" => Lookup::Range,
             "FreeSize" | "Prediction" | "MLPClassification" | "DecisionTree" => Lookup::NoRows,
+            _ if is_unknown_type => Lookup::NoRows,
             name => Lookup::Nearest {
                 uses_batch: name == "GridBased" && parts.dialect != Dialect::Classic,
             },
         };
         let mut table = Self {
             lookup,
+            is_unknown_type,
             span: header.library_type.span,
             is_batched_gemm: index_count == Some(4),
             tree_choices: Vec::new(),
@@ -72,7 +99,7 @@ impl<'a> Table<'a> {
         };
         match (lookup, parts.form) {
             (Lookup::NoRows, _) => table.read_trees(parts),
-            (_, Form::OlderMapping) => table.read_nested_rows(parts, flaws),
+            (_, Form::OlderMapping) if !has_rows => table.read_nested_rows(parts, flaws),
             _ => table.read_rows(parts, flaws),
         }
         let fewest = if lookup == Lookup::Range {

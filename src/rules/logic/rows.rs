@@ -60,6 +60,18 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
         check_range(file, report);
     }
 
+    if logic.table.is_unknown_type && logic.flaws.is_empty() {
+        let why = format!(
+            "the library type `{}` is not known",
+            logic.header.library_type.value
+        );
+        report.skip(
+            ROW_OUT_OF_RANGE.id,
+            file.path,
+            "how solutions are chosen",
+            why,
+        );
+    }
     let has_rows = logic.table.lookup != Lookup::NoRows;
     if logic.solutions.is_empty() {
         report.add(

@@ -51,6 +51,18 @@ fn a_type_without_rows_ignores_them() {
 }
 
 #[test]
+fn a_newer_type_without_rows_is_not_checked() {
+    let text = LogicFile::today()
+        .rows(&[])
+        .mapping_form()
+        .replace("ExactLogic:\n", "");
+    lint_text(&text).fires("logic/shape", &["no `ExactLogic`"]);
+    lint_text(text.replace("GridBased", "EmbeddingSimilarity"))
+        .clean()
+        .not_checked("logic/row-out-of-range");
+}
+
+#[test]
 fn a_repeated_index_is_an_error_only_if_rows_use_it() {
     let repeated = LogicFile::today().solution(1, "SolutionIndex: 0");
     assert_eq!(
