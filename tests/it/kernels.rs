@@ -148,6 +148,17 @@ fn a_kernel_has_one_name() {
 }
 
 #[test]
+fn an_external_kernel_may_keep_its_own_names() {
+    let external = KERNEL
+        .replace(".globl Plain", ".globl Old")
+        .replace("DepthU: 32", "Source: {}");
+    assert_eq!(
+        lint_kernel(&external, "tensilelite").fires("kernel/name-mismatch", &[])["severity"],
+        "warning"
+    );
+}
+
+#[test]
 fn the_metadata_must_fit_the_kernel() {
     edited(".kernarg_segment_size: 16", ".kernarg_segment_size: 12")
         .fires("kernel/argument-overrun", &["`A` ends at byte 16"]);

@@ -210,6 +210,14 @@ impl<'a> Table<'a> {
             .zip(row.numbers)
             .take(length)
             .for_each(|(slot, &number)| *slot = number);
+        // A fused all-to-all appends two numbers of its own to a size.
+        if let (true, 6 | 10, Some(appended)) = (
+            self.is_batched_gemm && length == 4,
+            row.numbers.len(),
+            row.numbers.last_chunk::<2>(),
+        ) {
+            key[4..6].copy_from_slice(appended);
+        }
         if self.is_batched_gemm && self.lookup == (Lookup::Nearest { uses_batch: false }) {
             key[2] = 0;
         }

@@ -1,6 +1,6 @@
 //! A custom kernel's source against itself.
 
-use crate::finding::{Occurrence, Report, declare_rule};
+use crate::finding::{Occurrence, Report, Severity, declare_rule};
 use crate::formats::assembly::Assembly;
 use crate::formats::yaml::Node;
 use crate::model::custom_kernel::CustomKernel;
@@ -9,7 +9,8 @@ use crate::model::target::Isa;
 declare_rule! {
     /// ## What it does
     /// Checks that a custom kernel has one name. The file, `.globl`, `.amdhsa_kernel`, the entry
-    /// label and the metadata must agree, and a gfx suffix must be its target.
+    /// label and the metadata must agree, and a gfx suffix must be its target. For a kernel
+    /// from another project, which may keep that project's names, it is a warning.
     ///
     /// ## Why it matters
     /// The runtime looks the kernel up by its file's name. The build succeeds, and the call fails.
@@ -47,6 +48,11 @@ declare_rule! {
 pub(crate) fn check(kernel: &CustomKernel, text: &[u8], report: &mut Report) {
     let assembly = Assembly::new(text);
     if let Some(occurrence) = name_fault(kernel, &assembly) {
+        let occurrence = occurrence.severity(if kernel.is_external() {
+            Severity::Warning
+        } else {
+            Severity::Error
+        });
         report.add(
             occurrence.help("use the file's name throughout, and let a gfx suffix be the target"),
         );

@@ -123,6 +123,14 @@ fn leading_dimensions_do_not_tell_rows_apart() {
 }
 
 #[test]
+fn the_numbers_of_a_fused_all_to_all_tell_rows_apart() {
+    LogicFile::today()
+        .rows(&[("8, 8, 1, 8, 2, 4", 0), ("8, 8, 1, 8, 2, 8", 1)])
+        .lint(&[])
+        .clean();
+}
+
+#[test]
 fn an_exact_size_must_meet_its_solutions_conditions() {
     let needing = |multiple| {
         LogicFile::today().solution(0, &format!("AssertSummationElementMultiple: {multiple}"))
