@@ -2,6 +2,7 @@
 
 pub(crate) mod archive;
 pub(crate) mod assembly;
+pub(crate) mod binary;
 pub(crate) mod budget;
 pub(crate) mod bundle;
 pub(crate) mod cmake;
@@ -16,7 +17,6 @@ pub(crate) mod msgpack;
 pub(crate) mod ninja;
 pub(crate) mod pe;
 pub(crate) mod python;
-pub(crate) mod source;
 pub(crate) mod span;
 pub(crate) mod text;
 pub(crate) mod version_script;

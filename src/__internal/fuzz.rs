@@ -114,7 +114,7 @@ pub fn ninja(bytes: &[u8]) {
 
 /// An ELF or a PE file.
 pub fn host_library(bytes: &[u8]) {
-    let _ = crate::formats::host::HostLibrary::read(crate::formats::source::Source::memory(bytes));
+    let _ = crate::formats::host::HostLibrary::read(crate::formats::binary::Region::memory(bytes));
 }
 
 pub fn mangled_name(bytes: &[u8]) {
@@ -153,11 +153,11 @@ pub fn architecture_lists(bytes: &[u8]) {
 
 /// ELF images, their notes, plain and compressed bundles, and kpack archives.
 pub fn code_object(bytes: &[u8]) {
-    use crate::formats::{bundle::Hashes, source::Source};
+    use crate::formats::{binary::Region, bundle::Hashes};
     use crate::model::code_object::{ObjectFile, load_image};
-    let _ = ObjectFile::parse(Source::memory(bytes), Hashes::Verify);
+    let _ = ObjectFile::parse(Region::memory(bytes), Hashes::Verify);
     if let Ok(Some((image, object))) = load_image(
-        Source::memory(bytes),
+        Region::memory(bytes),
         &crate::model::target::TargetId::bare("gfx942"),
     ) {
         for metadata in object
@@ -165,16 +165,16 @@ pub fn code_object(bytes: &[u8]) {
             .iter()
             .filter_map(|kernel| kernel.metadata.as_ref())
         {
-            let _ = metadata.arguments(Source::memory(&image));
+            let _ = metadata.arguments(Region::memory(&image));
         }
     }
 }
 
 /// The device code of an ELF or PE host library.
 pub fn fat_binary(bytes: &[u8]) {
-    use crate::formats::{bundle::Hashes, source::Source};
+    use crate::formats::{binary::Region, bundle::Hashes};
     use crate::model::code_object::{HostSections, ObjectFile};
-    if let Ok(sections) = HostSections::find(Source::memory(bytes)) {
+    if let Ok(sections) = HostSections::find(Region::memory(bytes)) {
         let _ = ObjectFile::parse_host(sections, Hashes::Verify);
     }
 }

@@ -1,7 +1,7 @@
 //! The interpreter, as the stand-in for HIP needs it.
 
 use crate::exec::amdgpu::{Cause, Dispatch, Image, Isa, Machine, Memory, Simd};
-use crate::formats::source::Source;
+use crate::formats::binary::Region;
 use crate::model::code_object::{CodeObject, runs_on};
 use crate::model::target::TargetId;
 
@@ -22,7 +22,7 @@ pub enum Stop {
 
 impl Interpreted {
     pub fn new(bytes: &[u8]) -> Option<Self> {
-        let object = CodeObject::parse(Source::memory(bytes)).ok()?;
+        let object = CodeObject::parse(Region::memory(bytes)).ok()?;
         Some(Self {
             bytes: bytes.to_vec(),
             target: object.target()?,

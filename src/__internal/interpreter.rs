@@ -9,7 +9,7 @@ use crate::exec::interpreter::Interpreter;
 use crate::exec::plan::Plan;
 use crate::exec::problem::Operands;
 use crate::exec::solution::Solution;
-use crate::formats::source::Source;
+use crate::formats::binary::Region;
 use crate::formats::yaml;
 use crate::model::catalog::Catalog;
 use crate::model::code_object::{CodeObject, load_image};
@@ -31,7 +31,7 @@ impl Workload {
         let processor = target.processor.as_str();
         let code = fs::read(catalog.with_extension("co"))?;
         let (bytes, object) =
-            load_image(Source::memory(&code), &target)?.ok_or("there is no code")?;
+            load_image(Region::memory(&code), &target)?.ok_or("there is no code")?;
         let mut raw = fs::read(catalog)?;
         if catalog
             .extension()

@@ -10,9 +10,9 @@ use std::path::Path;
 use super::Context;
 use super::context::Job;
 use crate::finding::Report;
+use crate::formats::binary::BinaryError;
 use crate::formats::budget;
 use crate::formats::bundle::Hashes;
-use crate::formats::source::ReadError;
 use crate::input::inventory::Entry;
 use crate::input::kind::Kind;
 use crate::model::code_object::ObjectFile;
@@ -102,7 +102,7 @@ fn check_alone(
     report.files_checked += 1;
     report.counts.catalogs += u64::from(!file.role.is_code());
     match &file.contents {
-        Contents::Unreadable(ReadError::Io(_))
+        Contents::Unreadable(BinaryError::Io(_))
             if context
                 .inventory
                 .unreadable

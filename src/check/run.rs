@@ -17,7 +17,7 @@ use crate::exec::problem::Size;
 use crate::exec::solution::{Solution, Unsupported};
 use crate::exec::trial::{self, Failure, Outcome, Setting};
 use crate::finding::{Backend, Report, Run};
-use crate::formats::source::ReadError;
+use crate::formats::binary::BinaryError;
 use crate::model::library::Resolution;
 use crate::model::target::TargetId;
 
@@ -180,10 +180,10 @@ fn parse_solutions(
         .collect())
 }
 
-fn unreadable(name: &str, error: &ReadError) -> Failure {
+fn unreadable(name: &str, error: &BinaryError) -> Failure {
     let reason = format!("`{name}` {error}");
     match error {
-        ReadError::Unknown(_) => Unsupported(reason).into(),
+        BinaryError::Unknown(_) => Unsupported(reason).into(),
         _ => Failure::cannot_launch(reason),
     }
 }

@@ -7,13 +7,13 @@ use std::ops::{Deref, DerefMut};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, ThreadId};
 
-use super::source::ReadError;
+use super::binary::BinaryError;
 
 /// Leaves room under 512 MiB for what is kept of a library the size of hipBLASLt's.
 static SHARED: Budget = Budget::new(320 << 20);
 
 /// An empty buffer with room for `size` bytes. Waits while other threads hold the budget.
-pub(crate) fn lease(size: u64) -> Result<Buffer, ReadError> {
+pub(crate) fn lease(size: u64) -> Result<Buffer, BinaryError> {
     SHARED.lease(size)
 }
 
@@ -67,8 +67,8 @@ impl Budget {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn lease(&'static self, size: u64) -> Result<Buffer, ReadError> {
-        let wanted = isize::try_from(size).map_err(|_| ReadError::out_of_memory(size))? as usize;
+    fn lease(&'static self, size: u64) -> Result<Buffer, BinaryError> {
+        let wanted = isize::try_from(size).map_err(|_| BinaryError::out_of_memory(size))? as usize;
         let holder = thread::current().id();
         // A request above the whole budget runs alone. A thread that holds a buffer never waits,
         // for it might wait for itself.
@@ -87,7 +87,7 @@ impl Budget {
         while state.idle.iter().map(Vec::capacity).sum::<usize>() > room {
             state.idle.pop();
         }
-        (bytes.try_reserve_exact(wanted)).map_err(|_| ReadError::out_of_memory(size))?;
+        (bytes.try_reserve_exact(wanted)).map_err(|_| BinaryError::out_of_memory(size))?;
         let lease = (holder, bytes.capacity());
         state.leases.push(lease);
         Ok(Buffer {
@@ -166,6 +166,6 @@ mod tests {
 
     #[test]
     fn an_impossible_request_fails() {
-        assert!(matches!(lease(u64::MAX), Err(ReadError::OverLimit(_))));
+        assert!(matches!(lease(u64::MAX), Err(BinaryError::OverLimit(_))));
     }
 }

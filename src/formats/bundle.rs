@@ -2,8 +2,8 @@
 
 use md5::{Digest, Md5};
 
+use super::binary::{BinaryError, Region, little_endian};
 use super::compression::{self, Codec};
-use super::source::{ReadError, Source, little_endian};
 
 pub(crate) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 pub(crate) const COMPRESSED_MAGIC: &[u8] = b"CCOB";
@@ -36,19 +36,19 @@ pub(crate) struct Compression {
 }
 
 /// Receives each entry's id, such as `hipv4-amdgcn-amd-amdhsa--gfx908`, and its bytes.
-pub(crate) type Visitor<'v> = dyn FnMut(&str, Source<'_>) -> Result<(), ReadError> + 'v;
+pub(crate) type Visitor<'v> = dyn FnMut(&str, Region<'_>) -> Result<(), BinaryError> + 'v;
 
-/// Visits the entries of the bundle that `source` starts with.
+/// Visits the entries of the bundle that `region` starts with.
 pub(crate) fn read(
-    source: Source<'_>,
+    region: Region<'_>,
     hashes: Hashes,
     visit: &mut Visitor<'_>,
-) -> Result<Bundle, ReadError> {
-    if *source.head(4)? == *COMPRESSED_MAGIC {
-        return read_compressed(source, hashes, visit);
+) -> Result<Bundle, BinaryError> {
+    if *region.head(4)? == *COMPRESSED_MAGIC {
+        return read_compressed(region, hashes, visit);
     }
     Ok(Bundle {
-        length: read_plain(source, visit)?,
+        length: read_plain(region, visit)?,
         compression: None,
     })
 }
@@ -58,16 +58,16 @@ pub(crate) fn read(
 ///
 /// Steps by declared sizes: a magic number may occur by chance inside compressed data.
 pub(crate) fn read_sequence(
-    mut source: Source<'_>,
+    mut region: Region<'_>,
     hashes: Hashes,
-    mut visit: impl FnMut(usize, &str, Source<'_>) -> Result<(), ReadError>,
-) -> Result<Vec<Bundle>, ReadError> {
+    mut visit: impl FnMut(usize, &str, Region<'_>) -> Result<(), BinaryError>,
+) -> Result<Vec<Bundle>, BinaryError> {
     let mut bundles = Vec::new();
-    while source.len() > 0 {
-        let head = source.head(1 << 13)?;
+    while region.len() > 0 {
+        let head = region.head(1 << 13)?;
         let step = match head.iter().position(|&byte| byte != 0) {
             Some(0) => {
-                let bundle = read(source, hashes, &mut |id, image| {
+                let bundle = read(region, hashes, &mut |id, image| {
                     visit(bundles.len(), id, image)
                 })?;
                 bundles.push(bundle);
@@ -75,43 +75,43 @@ pub(crate) fn read_sequence(
             }
             padding => padding.unwrap_or(head.len()) as u64,
         };
-        source = source.after(step);
+        region = region.after(step);
     }
     Ok(bundles)
 }
 
-fn read_plain(source: Source<'_>, visit: &mut Visitor<'_>) -> Result<u64, ReadError> {
-    if !MAGIC.starts_with(&source.head(MAGIC.len() as u64)?) {
-        return Err(ReadError::malformed(
+fn read_plain(region: Region<'_>, visit: &mut Visitor<'_>) -> Result<u64, BinaryError> {
+    if !MAGIC.starts_with(&region.head(MAGIC.len() as u64)?) {
+        return Err(BinaryError::malformed(
             "other data stands where an offload bundle should begin",
         ));
     }
-    let header = source.read(0, 32, "the bundle's header")?;
+    let header = region.read(0, 32, "the bundle's header")?;
     let count = little_endian(&header, 24, 8);
     if count > MAX_ENTRIES {
-        return Err(ReadError::Malformed(format!(
+        return Err(BinaryError::Malformed(format!(
             "its bundle declares {count} entries"
         )));
     }
     let (mut position, mut end, mut total) = (32, 0, 0);
     for _ in 0..count {
-        let entry = source.read(position, 24, "the bundle's list of entries")?;
+        let entry = region.read(position, 24, "the bundle's list of entries")?;
         let [offset, size, id_length] = [0, 8, 16].map(|at| little_endian(&entry, at, 8));
         if id_length > MAX_ID_LENGTH {
-            return Err(ReadError::Malformed(format!(
+            return Err(BinaryError::Malformed(format!(
                 "a bundle entry declares an id of {id_length} bytes"
             )));
         }
-        let id = source.read(position + 24, id_length, "a bundle entry's id")?;
+        let id = region.read(position + 24, id_length, "a bundle entry's id")?;
         position += 24 + id_length;
         // The host's entry is empty, and its offset may be that of padding which was not written.
-        let image = source.slice(if size == 0 { 0 } else { offset }, size, "a bundle entry")?;
+        let image = region.slice(if size == 0 { 0 } else { offset }, size, "a bundle entry")?;
         if size > 0 {
             end = end.max(offset + size);
         }
         total += size;
-        if total > source.len() {
-            return Err(ReadError::malformed("its bundle's entries overlap"));
+        if total > region.len() {
+            return Err(BinaryError::malformed("its bundle's entries overlap"));
         }
         visit(&String::from_utf8_lossy(&id), image)?;
     }
@@ -119,21 +119,25 @@ fn read_plain(source: Source<'_>, visit: &mut Visitor<'_>) -> Result<u64, ReadEr
 }
 
 fn read_compressed(
-    source: Source<'_>,
+    region: Region<'_>,
     hashes: Hashes,
     visit: &mut Visitor<'_>,
-) -> Result<Bundle, ReadError> {
+) -> Result<Bundle, BinaryError> {
     const HEADER: &str = "the compressed bundle's header";
-    let start = source.read(0, 8, HEADER)?;
+    let start = region.read(0, 8, HEADER)?;
     let version = little_endian(&start, 4, 2) as u16;
     // The widths of the total size, which the first version lacks, and of the payload's size.
     let (total_width, size_width) = match version {
-        0 => return Err(ReadError::malformed("its compressed bundle has version 0")),
+        0 => {
+            return Err(BinaryError::malformed(
+                "its compressed bundle has version 0",
+            ));
+        }
         1 => (0, 4),
         2 => (4, 4),
         3 => (8, 8),
         _ => {
-            return Err(ReadError::Unknown(format!(
+            return Err(BinaryError::Unknown(format!(
                 "a compressed bundle of version {version}"
             )));
         }
@@ -142,27 +146,27 @@ fn read_compressed(
         0 => Codec::Zlib,
         1 => Codec::Zstd,
         method => {
-            return Err(ReadError::Malformed(format!(
+            return Err(BinaryError::Malformed(format!(
                 "compression method {method} is neither zlib nor zstd"
             )));
         }
     };
     let hash_offset = 8 + total_width + size_width;
     let header_length = hash_offset as u64 + 8;
-    let header = source.read(0, header_length, HEADER)?;
+    let header = region.read(0, header_length, HEADER)?;
     let declared = little_endian(&header, 8 + total_width, size_width);
     let (payload, length) = if version == 1 {
         let (payload, used) =
-            compression::decompress_leading(codec, source.after(header_length), declared)?;
+            compression::decompress_leading(codec, region.after(header_length), declared)?;
         (payload, header_length + used)
     } else {
         let total = little_endian(&header, 8, total_width);
         if total <= header_length {
-            return Err(ReadError::Malformed(format!(
+            return Err(BinaryError::Malformed(format!(
                 "its compressed bundle declares a total size of {total} bytes"
             )));
         }
-        let stream = source
+        let stream = region
             .slice(0, total, "the compressed bundle")?
             .after(header_length);
         (
@@ -170,7 +174,7 @@ fn read_compressed(
             total,
         )
     };
-    read_plain(Source::memory(&payload), visit)?;
+    read_plain(Region::memory(&payload), visit)?;
     let hash_matches =
         (hashes == Hashes::Verify).then(|| Md5::digest(&*payload)[..8] == header[hash_offset..]);
     Ok(Bundle {

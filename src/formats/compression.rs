@@ -2,8 +2,8 @@
 
 use std::io::{self, BufReader, Read};
 
+use super::binary::{BinaryError, Region};
 use super::budget::{self, Buffer};
-use super::source::{ReadError, Source};
 
 /// The most that one payload may hold.
 pub(crate) const MAX_PAYLOAD: u64 = 8 << 30;
@@ -44,9 +44,9 @@ impl Codec {
         }
     }
 
-    fn damage(self, error: io::Error) -> ReadError {
+    fn damage(self, error: io::Error) -> BinaryError {
         let name = self.name();
-        ReadError::Malformed(match error.kind() {
+        BinaryError::Malformed(match error.kind() {
             io::ErrorKind::UnexpectedEof => format!("its {name} stream is cut short"),
             _ => format!("its {name} stream does not decompress ({error})"),
         })
@@ -55,9 +55,9 @@ impl Codec {
     /// Gives the first stream of `input` to `consume`, and returns how much of `input` that took.
     fn stream(
         self,
-        input: Source<'_>,
+        input: Region<'_>,
         consume: impl FnOnce(&mut dyn Read) -> io::Result<()>,
-    ) -> Result<u64, ReadError> {
+    ) -> Result<u64, BinaryError> {
         let mut reader = BufReader::with_capacity(1 << 16, input);
         match self {
             Self::Zlib => consume(&mut flate2::bufread::ZlibDecoder::new(&mut reader)),
@@ -72,7 +72,11 @@ impl Codec {
     }
 
     /// Decompresses at most `most` bytes of the first stream of `input`.
-    fn stream_into_buffer(self, input: Source<'_>, most: u64) -> Result<(Buffer, u64), ReadError> {
+    fn stream_into_buffer(
+        self,
+        input: Region<'_>,
+        most: u64,
+    ) -> Result<(Buffer, u64), BinaryError> {
         let mut buffer = budget::lease(most)?;
         let used = self.stream(input, |stream| {
             stream.take(most).read_to_end(&mut buffer).map(drop)
@@ -86,8 +90,8 @@ fn allowance(compressed: u64) -> u64 {
     (compressed.saturating_mul(MAX_RATIO)).clamp(MAX_UNQUESTIONED, MAX_PAYLOAD)
 }
 
-fn over_limit(compressed: u64, grows_to: &str) -> ReadError {
-    ReadError::OverLimit(format!(
+fn over_limit(compressed: u64, grows_to: &str) -> BinaryError {
+    BinaryError::OverLimit(format!(
         "{compressed} compressed bytes would grow to {grows_to} bytes, which looks like a \
          decompression bomb or a false header (the limit is {} GiB, and {MAX_RATIO} times the \
          compressed size above {} MiB)",
@@ -96,20 +100,20 @@ fn over_limit(compressed: u64, grows_to: &str) -> ReadError {
     ))
 }
 
-fn check_allowance(input: Source<'_>, declared: u64) -> Result<(), ReadError> {
+fn check_allowance(input: Region<'_>, declared: u64) -> Result<(), BinaryError> {
     if declared > allowance(input.len()) {
         return Err(over_limit(input.len(), &declared.to_string()));
     }
     Ok(())
 }
 
-fn check_size(actual: u64, declared: u64) -> Result<(), ReadError> {
+fn check_size(actual: u64, declared: u64) -> Result<(), BinaryError> {
     let holds = match actual.cmp(&declared) {
         std::cmp::Ordering::Equal => return Ok(()),
         std::cmp::Ordering::Less => format!("only {actual}"),
         std::cmp::Ordering::Greater => "more".into(),
     };
-    Err(ReadError::Malformed(format!(
+    Err(BinaryError::Malformed(format!(
         "its header declares {declared} bytes of payload, but the stream holds {holds}"
     )))
 }
@@ -117,9 +121,9 @@ fn check_size(actual: u64, declared: u64) -> Result<(), ReadError> {
 /// Decompresses all of `input`, which is said to hold `declared` bytes.
 pub(crate) fn decompress_whole(
     codec: Codec,
-    input: Source<'_>,
+    input: Region<'_>,
     declared: u64,
-) -> Result<Buffer, ReadError> {
+) -> Result<Buffer, BinaryError> {
     if codec == Codec::Zlib {
         return decompress_leading(codec, input, declared).map(|(buffer, _)| buffer);
     }
@@ -140,9 +144,9 @@ pub(crate) fn decompress_whole(
 /// Decompresses the stream that `input` starts with, and also returns that stream's length.
 pub(crate) fn decompress_leading(
     codec: Codec,
-    input: Source<'_>,
+    input: Region<'_>,
     declared: u64,
-) -> Result<(Buffer, u64), ReadError> {
+) -> Result<(Buffer, u64), BinaryError> {
     check_allowance(input, declared)?;
     let (buffer, used) = codec.stream_into_buffer(input, declared + 1)?;
     check_size(buffer.len() as u64, declared)?;
@@ -150,7 +154,7 @@ pub(crate) fn decompress_leading(
 }
 
 /// Decompresses a stream that does not say how much it holds.
-pub(crate) fn decompress_unsized(codec: Codec, input: Source<'_>) -> Result<Buffer, ReadError> {
+pub(crate) fn decompress_unsized(codec: Codec, input: Region<'_>) -> Result<Buffer, BinaryError> {
     let guess = input.len().saturating_mul(LIKELY_RATIO).min(64 << 20);
     let (buffer, _) = codec.stream_into_buffer(input, guess)?;
     if (buffer.len() as u64) < guess {

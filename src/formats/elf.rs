@@ -7,7 +7,7 @@ use goblin::elf::header::{self, Header};
 use goblin::elf::section_header::{SHN_XINDEX, SHT_NOBITS, SHT_NULL};
 use goblin::elf::{ProgramHeader, SectionHeader, Sym};
 
-use super::source::{ReadError, Source, little_endian};
+use super::binary::{BinaryError, Region, little_endian};
 
 pub(crate) const MAGIC: &[u8] = header::ELFMAG;
 
@@ -22,37 +22,37 @@ const SYMBOL_SIZE: usize = 24;
 
 /// An ELF file whose segments and sections all lie within it.
 pub(crate) struct Elf<'a> {
-    source: Source<'a>,
+    region: Region<'a>,
     pub(crate) header: Header,
     pub(crate) sections: Vec<SectionHeader>,
     section_names: Cow<'a, [u8]>,
 }
 
 impl<'a> Elf<'a> {
-    pub(crate) fn parse(source: Source<'a>) -> Result<Self, ReadError> {
-        let bytes = source.read(0, HEADER_SIZE, "the ELF header")?;
-        let header = goblin::elf::Elf::parse_header(&bytes).map_err(ReadError::malformed)?;
+    pub(crate) fn parse(region: Region<'a>) -> Result<Self, BinaryError> {
+        let bytes = region.read(0, HEADER_SIZE, "the ELF header")?;
+        let header = goblin::elf::Elf::parse_header(&bytes).map_err(BinaryError::malformed)?;
         if !is_64_bit_little_endian(&bytes) {
-            return Err(ReadError::malformed(
+            return Err(BinaryError::malformed(
                 "it is not a 64-bit little-endian ELF file",
             ));
         }
         let count = usize::from(header.e_phnum);
-        let table = source.read(
+        let table = region.read(
             header.e_phoff,
             count as u64 * PROGRAM_HEADER_SIZE,
             "the program headers",
         )?;
         for segment in
-            ProgramHeader::parse(&table, 0, count, CONTEXT).map_err(ReadError::malformed)?
+            ProgramHeader::parse(&table, 0, count, CONTEXT).map_err(BinaryError::malformed)?
         {
             if segment.p_filesz > 0 {
-                source.slice(segment.p_offset, segment.p_filesz, "a segment")?;
+                region.slice(segment.p_offset, segment.p_filesz, "a segment")?;
             }
         }
         let mut elf = Self {
-            source,
-            sections: section_headers(source, &header)?,
+            region,
+            sections: section_headers(region, &header)?,
             header,
             section_names: Cow::Borrowed(&[]),
         };
@@ -82,11 +82,11 @@ impl<'a> Elf<'a> {
     }
 
     /// What the file holds of `section`, which is nothing if it only takes up memory.
-    pub(crate) fn contents(&self, section: &SectionHeader) -> Result<Source<'a>, ReadError> {
+    pub(crate) fn contents(&self, section: &SectionHeader) -> Result<Region<'a>, BinaryError> {
         match section.sh_type {
-            SHT_NULL | SHT_NOBITS => self.source.slice(0, 0, "a section"),
+            SHT_NULL | SHT_NOBITS => self.region.slice(0, 0, "a section"),
             _ => self
-                .source
+                .region
                 .slice(section.sh_offset, section.sh_size, "a section"),
         }
     }
@@ -95,12 +95,12 @@ impl<'a> Elf<'a> {
     pub(crate) fn symbols(
         &self,
         table: &SectionHeader,
-    ) -> Result<(Vec<Sym>, Cow<'a, [u8]>), ReadError> {
+    ) -> Result<(Vec<Sym>, Cow<'a, [u8]>), BinaryError> {
         let names = (self.sections.get(table.sh_link as usize))
-            .ok_or_else(|| ReadError::malformed("a symbol table's strings are missing"))?;
+            .ok_or_else(|| BinaryError::malformed("a symbol table's strings are missing"))?;
         let bytes = self.contents(table)?.read_all()?;
         let symbols = Sym::parse(&bytes, 0, bytes.len() / SYMBOL_SIZE, CONTEXT)
-            .map_err(ReadError::malformed)?;
+            .map_err(BinaryError::malformed)?;
         Ok((symbols, self.contents(names)?.read_all()?))
     }
 }
@@ -116,23 +116,23 @@ pub(crate) fn is_amdgpu(head: &[u8]) -> bool {
     head.starts_with(MAGIC) && little_endian(head, 18, 2) == u64::from(header::EM_AMDGPU)
 }
 
-fn section_headers(source: Source<'_>, header: &Header) -> Result<Vec<SectionHeader>, ReadError> {
+fn section_headers(region: Region<'_>, header: &Header) -> Result<Vec<SectionHeader>, BinaryError> {
     const WHAT: &str = "the section table";
     let count = match (header.e_shoff, header.e_shnum) {
         (0, _) => 0,
         // A count that does not fit the header stands in the first section's size.
-        (offset, 0) => little_endian(&source.read(offset, SECTION_HEADER_SIZE, WHAT)?, 32, 8),
+        (offset, 0) => little_endian(&region.read(offset, SECTION_HEADER_SIZE, WHAT)?, 32, 8),
         (_, count) => u64::from(count),
     };
     if count == 0 {
         return Ok(Vec::new());
     }
-    let table = source.read(
+    let table = region.read(
         header.e_shoff,
         count.saturating_mul(SECTION_HEADER_SIZE),
         WHAT,
     )?;
-    SectionHeader::parse_from(&table, 0, count as usize, CONTEXT).map_err(ReadError::malformed)
+    SectionHeader::parse_from(&table, 0, count as usize, CONTEXT).map_err(BinaryError::malformed)
 }
 
 /// The string that starts at `offset` of a string table.
@@ -150,7 +150,7 @@ pub(crate) struct Note<'a> {
 }
 
 /// The notes of one section, up to the first that is damaged.
-pub(crate) fn notes(section: &[u8]) -> impl Iterator<Item = Result<Note<'_>, ReadError>> {
+pub(crate) fn notes(section: &[u8]) -> impl Iterator<Item = Result<Note<'_>, BinaryError>> {
     let mut position = 0;
     std::iter::from_fn(move || {
         let header = section.get(position..)?.get(..12)?;
@@ -159,7 +159,7 @@ pub(crate) fn notes(section: &[u8]) -> impl Iterator<Item = Result<Note<'_>, Rea
         let data_start = start + owner_size.next_multiple_of(4);
         if data_start + data_size > section.len() as u64 {
             position = section.len();
-            return Some(Err(ReadError::malformed(
+            return Some(Err(BinaryError::malformed(
                 "a note runs past the end of its section",
             )));
         }

@@ -5,7 +5,7 @@
 mod elf;
 mod pe;
 
-use super::source::{ReadError, Source};
+use super::binary::{BinaryError, Region};
 
 /// The most that one table, or all names together, may take. LLVM's tables are under 10 MiB.
 const MAX_TABLE_BYTES: u64 = 256 << 20;
@@ -51,15 +51,15 @@ pub(crate) enum Error {
     #[error("has no dynamic section")]
     NotDynamic,
     #[error(transparent)]
-    Read(#[from] ReadError),
+    Read(#[from] BinaryError),
 }
 
 fn damaged(what: &str) -> Error {
-    ReadError::malformed(format!("{what} is not valid")).into()
+    BinaryError::malformed(format!("{what} is not valid")).into()
 }
 
 fn too_large(what: &str) -> Error {
-    ReadError::OverLimit(format!(
+    BinaryError::OverLimit(format!(
         "{what} would take over {} MiB",
         MAX_TABLE_BYTES >> 20
     ))
@@ -67,23 +67,23 @@ fn too_large(what: &str) -> Error {
 }
 
 impl HostLibrary {
-    pub(crate) fn read(source: Source<'_>) -> Result<Self, Error> {
-        match &*source.head(4)? {
-            [] => Err(ReadError::Empty.into()),
-            b"\x7fELF" => elf::read(source),
-            [b'M', b'Z', ..] => pe::read(source),
+    pub(crate) fn read(region: Region<'_>) -> Result<Self, Error> {
+        match &*region.head(4)? {
+            [] => Err(BinaryError::Empty.into()),
+            b"\x7fELF" => elf::read(region),
+            [b'M', b'Z', ..] => pe::read(region),
             _ => Err(Error::UnknownFormat),
         }
     }
 }
 
 fn read_table(
-    source: Source<'_>,
+    region: Region<'_>,
     what: &'static str,
     offset: u64,
     size: u64,
 ) -> Result<Vec<u8>, Error> {
-    let table = source.slice(offset, size, what)?;
+    let table = region.slice(offset, size, what)?;
     if size > MAX_TABLE_BYTES {
         return Err(too_large(what));
     }
@@ -99,16 +99,16 @@ struct Segment {
 
 /// The file as the loader sees it: tables name each other by address, not by offset.
 struct Image<'a> {
-    source: Source<'a>,
+    region: Region<'a>,
     segments: Vec<Segment>,
 }
 
 impl<'a> Image<'a> {
-    fn new(source: Source<'a>, segments: Vec<Segment>) -> Result<Self, Error> {
+    fn new(region: Region<'a>, segments: Vec<Segment>) -> Result<Self, Error> {
         for segment in segments.iter().filter(|segment| segment.size > 0) {
-            source.slice(segment.offset, segment.size, "a loadable segment")?;
+            region.slice(segment.offset, segment.size, "a loadable segment")?;
         }
-        Ok(Self { source, segments })
+        Ok(Self { region, segments })
     }
 
     /// Up to `most` bytes from `address`: fewer where its segment ends.
@@ -118,7 +118,7 @@ impl<'a> Image<'a> {
             .find(|(segment, skipped)| *skipped < segment.size)
             .ok_or_else(|| damaged(what))?;
         read_table(
-            self.source,
+            self.region,
             what,
             segment.offset + skipped,
             most.min(segment.size - skipped),

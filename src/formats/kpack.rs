@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use super::binary::{BinaryError, Region, little_endian};
 use super::compression::{self, Codec};
-use super::source::{ReadError, Source, little_endian};
 
 pub(crate) const MAGIC: &[u8] = b"KPAK";
 
@@ -43,38 +43,38 @@ struct Blob {
 
 /// Gives `visit` each entry's binary (`lib/x.so#0`), target and bytes.
 pub(crate) fn read(
-    source: Source<'_>,
-    mut visit: impl FnMut(&str, &str, Source<'_>) -> Result<(), ReadError>,
-) -> Result<(), ReadError> {
-    let table = table(source)?;
+    region: Region<'_>,
+    mut visit: impl FnMut(&str, &str, Region<'_>) -> Result<(), BinaryError>,
+) -> Result<(), BinaryError> {
+    let table = table(region)?;
     let is_compressed = match table.compression_scheme.as_str() {
         "none" => false,
         "zstd-per-kernel" => true,
         other => {
-            return Err(ReadError::Unknown(format!(
+            return Err(BinaryError::Unknown(format!(
                 "the compression scheme `{other}`"
             )));
         }
     };
     let blobs = if is_compressed {
-        frames(source.after(table.zstd_offset))?
+        frames(region.after(table.zstd_offset))?
     } else {
         (table.blobs.iter())
-            .map(|blob| source.slice(blob.offset, blob.size, "an entry"))
+            .map(|blob| region.slice(blob.offset, blob.size, "an entry"))
             .collect::<Result<_, _>>()?
     };
     let mut stored_bytes = 0;
     for (binary, targets) in &table.toc {
         for (target, entry) in targets {
             let &blob = blobs.get(entry.ordinal).ok_or_else(|| {
-                ReadError::Malformed(format!(
+                BinaryError::Malformed(format!(
                     "its table has `{binary}` for {target}, but no entry holds it"
                 ))
             })?;
             // Entries may share their bytes, but not so often that reading them never ends.
             stored_bytes += blob.len();
-            if stored_bytes / 64 > source.len() {
-                return Err(ReadError::malformed("its entries overlap"));
+            if stored_bytes / 64 > region.len() {
+                return Err(BinaryError::malformed("its entries overlap"));
             }
             let payload = match (is_compressed, entry.original_size) {
                 (false, _) => None,
@@ -84,7 +84,7 @@ pub(crate) fn read(
             visit(
                 binary,
                 target,
-                payload.as_ref().map_or(blob, |bytes| Source::memory(bytes)),
+                payload.as_ref().map_or(blob, |bytes| Region::memory(bytes)),
             )?;
         }
     }
@@ -92,8 +92,8 @@ pub(crate) fn read(
 }
 
 /// Each entry's binary and target.
-pub(crate) fn contents(source: Source<'_>) -> Result<Vec<(String, String)>, ReadError> {
-    let entries = table(source)?.toc.into_iter();
+pub(crate) fn contents(region: Region<'_>) -> Result<Vec<(String, String)>, BinaryError> {
+    let entries = table(region)?.toc.into_iter();
     Ok(entries
         .flat_map(|(binary, targets)| {
             targets
@@ -103,31 +103,31 @@ pub(crate) fn contents(source: Source<'_>) -> Result<Vec<(String, String)>, Read
         .collect())
 }
 
-fn table(source: Source<'_>) -> Result<Table, ReadError> {
-    let header = source.read(0, 16, "the archive's header")?;
+fn table(region: Region<'_>) -> Result<Table, BinaryError> {
+    let header = region.read(0, 16, "the archive's header")?;
     let version = little_endian(&header, 4, 4);
     if version != 1 {
-        return Err(ReadError::Unknown(format!("kpack version {version}")));
+        return Err(BinaryError::Unknown(format!("kpack version {version}")));
     }
     let table_offset = little_endian(&header, 8, 8);
-    source.slice(table_offset, 1, "the archive's table")?;
-    super::msgpack::deserialize(&source.after(table_offset).read_all()?)
+    region.slice(table_offset, 1, "the archive's table")?;
+    super::msgpack::deserialize(&region.after(table_offset).read_all()?)
 }
 
 /// A count, and then that many frames, each after its length.
-fn frames(source: Source<'_>) -> Result<Vec<Source<'_>>, ReadError> {
+fn frames(region: Region<'_>) -> Result<Vec<Region<'_>>, BinaryError> {
     const WHAT: &str = "the compressed entries";
     let number_at = |offset| {
-        source
+        region
             .read(offset, 4, WHAT)
             .map(|bytes| little_endian(&bytes, 0, 4))
     };
     let mut position = 4;
     (0..number_at(0)?)
         .map(
-            |_| match source.slice(position + 4, number_at(position)?, WHAT)? {
+            |_| match region.slice(position + 4, number_at(position)?, WHAT)? {
                 frame if frame.len() == 0 => {
-                    Err(ReadError::malformed("a compressed entry is empty"))
+                    Err(BinaryError::malformed("a compressed entry is empty"))
                 }
                 frame => {
                     position += 4 + frame.len();

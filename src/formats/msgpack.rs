@@ -3,7 +3,7 @@
 //! A library holds hundreds of megabytes of it, of which a check needs a few fields and the place
 //! of each solution. Small documents go through `rmp_serde` instead.
 
-use super::source::ReadError;
+use super::binary::BinaryError;
 
 /// The deepest nesting that is followed.
 pub(crate) const MAX_DEPTH: usize = 128;
@@ -18,10 +18,10 @@ const MAX_SMALL_DOCUMENT: usize = 32 << 20;
 /// Reads a small document into a struct.
 pub(crate) fn deserialize<'a, T: serde::Deserialize<'a>>(
     bytes: &'a [u8],
-) -> std::result::Result<T, ReadError> {
+) -> std::result::Result<T, BinaryError> {
     // This finds a false length before anything is allocated for it.
     if Reader::new(bytes).raw()?.len() > MAX_SMALL_DOCUMENT {
-        return Err(ReadError::OverLimit(format!(
+        return Err(BinaryError::OverLimit(format!(
             "a table in it is past the limit of {} MiB",
             MAX_SMALL_DOCUMENT >> 20
         )));
@@ -29,7 +29,7 @@ pub(crate) fn deserialize<'a, T: serde::Deserialize<'a>>(
     let mut deserializer = rmp_serde::Deserializer::from_read_ref(bytes);
     deserializer.set_max_depth(MAX_DEPTH);
     T::deserialize(&mut deserializer).map_err(|error| {
-        ReadError::Malformed(format!("its MessagePack has the wrong shape ({error})"))
+        BinaryError::Malformed(format!("its MessagePack has the wrong shape ({error})"))
     })
 }
 
@@ -94,7 +94,7 @@ pub(crate) enum Error {
     },
 }
 
-impl From<Error> for ReadError {
+impl From<Error> for BinaryError {
     fn from(error: Error) -> Self {
         Self::Malformed(match error {
             Error::Ended { length } => {

@@ -1,14 +1,14 @@
 //! The sections of a PE file.
 
-use super::source::{ReadError, Source, little_endian};
+use super::binary::{BinaryError, Region, little_endian};
 
 const SECTION_HEADER_SIZE: u64 = 40;
 
 /// The contents of the section `name`, of which a PE file keeps eight bytes.
 pub(crate) fn section<'a>(
-    file: Source<'a>,
+    file: Region<'a>,
     name: &[u8; 8],
-) -> Result<Option<Source<'a>>, ReadError> {
+) -> Result<Option<Region<'a>>, BinaryError> {
     const WHAT: &str = "the PE header";
     let start = little_endian(&file.read(60, 4, WHAT)?, 0, 4);
     let header = file.read(start, 24, WHAT)?;

@@ -15,8 +15,8 @@ use super::inventory::{Entry, Inventory};
 use super::kind::Kind;
 use super::workspace::Workspace;
 use crate::failure::Failure;
+use crate::formats::binary::BinaryError;
 use crate::formats::bundle::Hashes;
-use crate::formats::source::ReadError;
 use crate::model::layout::file_name;
 use crate::model::library::name::{self, Role};
 use crate::model::library::{Contents, Folder, Library, LibraryFile};
@@ -110,7 +110,7 @@ impl Workspace {
                 Ok((_, size)) => file.size = size,
                 // To the runtime, a link to nothing is a file that is missing.
                 Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
-                Err(error) => file.contents = Contents::Unreadable(ReadError::from(error)),
+                Err(error) => file.contents = Contents::Unreadable(BinaryError::from(error)),
             }
             files.insert(name, file);
         }

@@ -11,16 +11,16 @@ use super::kind::Kind;
 use super::memo::Memo;
 use super::roots::absolute;
 use super::workspace::Workspace;
+use crate::formats::binary::{BinaryError, Region};
 use crate::formats::host::{Error, HostLibrary};
-use crate::formats::source::{ReadError, Source};
 use crate::model::layout;
 use crate::model::shared_library::{Closure, SharedLibrary};
 
 impl Workspace {
     pub(crate) fn shared_library(&self, path: &Path) -> Result<SharedLibrary, Error> {
-        let (file, _) = self.open(path).map_err(ReadError::from)?;
-        let source = Source::file(&file).map_err(ReadError::from)?;
-        Ok(SharedLibrary::new(path, HostLibrary::read(source)?))
+        let (file, _) = self.open(path).map_err(BinaryError::from)?;
+        let region = Region::file(&file).map_err(BinaryError::from)?;
+        Ok(SharedLibrary::new(path, HostLibrary::read(region)?))
     }
 
     /// Whether a `.so` is a text that sends the linker to other files.

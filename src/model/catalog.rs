@@ -12,8 +12,8 @@ pub(crate) use self::mapping::Mapping;
 use self::solution::SolutionReader;
 pub(crate) use self::solution::{ProblemType, Solution};
 pub(crate) use self::tree::Tree;
+use crate::formats::binary::BinaryError;
 use crate::formats::msgpack::{Error, Reader};
-use crate::formats::source::ReadError;
 
 /// The `format_version` of the layout that keeps its solutions in one blob, behind an index.
 const INDEXED_LAYOUT: i64 = 2;
@@ -38,7 +38,7 @@ impl Catalog {
             .any(has)
     }
 
-    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, ReadError> {
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, BinaryError> {
         let mut reader = Reader::new(bytes);
         let mut solution_reader = SolutionReader::default();
         let (mut solutions, mut tree, mut index, mut blob) = (None, None, None, None);
@@ -55,7 +55,9 @@ impl Catalog {
                 }
                 b"format_version" => match reader.integer::<i64>()? {
                     ..=INDEXED_LAYOUT => {}
-                    version => return Err(ReadError::Unknown(format!("catalog format {version}"))),
+                    version => {
+                        return Err(BinaryError::Unknown(format!("catalog format {version}")));
+                    }
                 },
                 _ => reader.skip()?,
             }
@@ -63,10 +65,10 @@ impl Catalog {
         let mut solutions = match (index.zip(blob), solutions) {
             (Some((index, blob)), _) => indexed_solutions(&index, &bytes[..blob.end], blob.start)?,
             (None, Some(solutions)) => solutions,
-            (None, None) => return Err(ReadError::malformed("it has no `solutions`")),
+            (None, None) => return Err(BinaryError::malformed("it has no `solutions`")),
         };
         solutions.shrink_to_fit();
-        let tree = tree.ok_or_else(|| ReadError::malformed("it has no `library`"))?;
+        let tree = tree.ok_or_else(|| BinaryError::malformed("it has no `library`"))?;
         Ok(Self { solutions, tree })
     }
 }
@@ -76,9 +78,9 @@ fn indexed_solutions(
     index: &[i64],
     bytes: &[u8],
     start: usize,
-) -> Result<Vec<Solution>, ReadError> {
+) -> Result<Vec<Solution>, BinaryError> {
     let (triples, []) = index.as_chunks::<3>() else {
-        return Err(ReadError::malformed(
+        return Err(BinaryError::malformed(
             "its `solutions_index` is not a list of triples",
         ));
     };
@@ -86,7 +88,7 @@ fn indexed_solutions(
     let mut unclaimed = bytes.len() - start;
     let read = |&[index, offset, length]: &[i64; 3]| {
         let misplaced = || {
-            ReadError::Malformed(format!(
+            BinaryError::Malformed(format!(
                 "`solutions_index` misplaces solution {index} in the blob"
             ))
         };

@@ -20,8 +20,8 @@ use self::metadata::Notes;
 pub(crate) use self::metadata::{Argument, Metadata};
 use super::processor::Processor;
 use super::target::TargetId;
+use crate::formats::binary::{BinaryError, Region};
 use crate::formats::elf::{self, Elf};
-use crate::formats::source::{ReadError, Source};
 
 const OSABI_AMDHSA: u8 = 64;
 const NOTE_AMDGPU_METADATA: u32 = 32;
@@ -62,9 +62,9 @@ impl CodeObject {
     /// The code-object versions whose kernels can be listed.
     pub(crate) const VERSIONS: std::ops::RangeInclusive<u16> = 3..=6;
 
-    pub(crate) fn parse(image: Source<'_>) -> Result<Self, ReadError> {
+    pub(crate) fn parse(image: Region<'_>) -> Result<Self, BinaryError> {
         if !elf::is_amdgpu(&image.head(20)?) {
-            return Err(ReadError::malformed(
+            return Err(BinaryError::malformed(
                 "it holds other data in place of code for an AMD GPU",
             ));
         }
@@ -173,7 +173,7 @@ impl CodeObject {
 /// A section's offset and bytes.
 type Section<'a> = (u64, Cow<'a, [u8]>);
 
-fn note_sections<'a>(elf: &Elf<'a>) -> Result<Vec<Section<'a>>, ReadError> {
+fn note_sections<'a>(elf: &Elf<'a>) -> Result<Vec<Section<'a>>, BinaryError> {
     let mut end = 0;
     let mut sections: Vec<_> = elf.sections_of_type(SHT_NOTE).collect();
     sections.sort_by_key(|section| (section.sh_offset, section.sh_size));
@@ -181,7 +181,7 @@ fn note_sections<'a>(elf: &Elf<'a>) -> Result<Vec<Section<'a>>, ReadError> {
         .map(|section| {
             // Overlapping sections would let a small file be read any number of times.
             if section.sh_offset < end {
-                return Err(ReadError::malformed("its note sections overlap"));
+                return Err(BinaryError::malformed("its note sections overlap"));
             }
             end = section.sh_offset + section.sh_size;
             Ok((section.sh_offset, elf.contents(section)?.read_all()?))
@@ -190,7 +190,7 @@ fn note_sections<'a>(elf: &Elf<'a>) -> Result<Vec<Section<'a>>, ReadError> {
 }
 
 /// Joins the metadata with the descriptors that `.dynsym` names.
-fn kernels(elf: &Elf<'_>, notes: Notes<'_>) -> Result<Vec<Kernel>, ReadError> {
+fn kernels(elf: &Elf<'_>, notes: Notes<'_>) -> Result<Vec<Kernel>, BinaryError> {
     let (symbols, names) = match elf.sections_of_type(SHT_DYNSYM).next() {
         Some(table) => elf.symbols(table)?,
         None => Default::default(),
@@ -199,12 +199,13 @@ fn kernels(elf: &Elf<'_>, notes: Notes<'_>) -> Result<Vec<Kernel>, ReadError> {
     let mut descriptors = FxHashMap::default();
     let mut name_bytes = 0;
     for symbol in symbols.iter().filter(|symbol| may_be_descriptor(symbol)) {
-        let name = elf::string_at(&names, symbol.st_name)
-            .ok_or_else(|| ReadError::malformed("a symbol's name lies outside the string table"))?;
+        let name = elf::string_at(&names, symbol.st_name).ok_or_else(|| {
+            BinaryError::malformed("a symbol's name lies outside the string table")
+        })?;
         // A linker shares a name's tail with a few others at most.
         name_bytes += name.len();
         if name_bytes / 16 > names.len() {
-            return Err(ReadError::malformed("its symbols' names overlap"));
+            return Err(BinaryError::malformed("its symbols' names overlap"));
         }
         if name.ends_with(b".kd") {
             descriptors.insert(name, (descriptor(elf, symbol)?, false));
@@ -242,7 +243,7 @@ fn may_be_descriptor(symbol: &Sym) -> bool {
 }
 
 /// `None` if the symbol is not 64 bytes of its section.
-fn descriptor(elf: &Elf<'_>, symbol: &Sym) -> Result<Option<Descriptor>, ReadError> {
+fn descriptor(elf: &Elf<'_>, symbol: &Sym) -> Result<Option<Descriptor>, BinaryError> {
     let Some(section) = elf.sections.get(symbol.st_shndx) else {
         return Ok(None);
     };

@@ -15,7 +15,7 @@ use super::catalog::{Catalog, ExtOps, Mapping};
 use super::code_object::ObjectFile;
 use super::product::Product;
 use super::target::TargetId;
-use crate::formats::source::ReadError;
+use crate::formats::binary::BinaryError;
 
 #[derive(Debug)]
 pub(crate) struct Library {
@@ -48,7 +48,7 @@ pub(crate) struct LibraryFile {
 pub(crate) enum Contents {
     /// Nothing that is being judged needs it.
     NotRead,
-    Unreadable(ReadError),
+    Unreadable(BinaryError),
     Catalog(Catalog),
     Mapping(Mapping),
     ExtOps(ExtOps),

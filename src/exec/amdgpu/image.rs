@@ -3,7 +3,7 @@
 use super::isa::Isa;
 use super::program::Program;
 use super::stop::Cause;
-use crate::formats::source::Source;
+use crate::formats::binary::Region;
 use crate::model::code_object::{Argument, CodeObject, Descriptor};
 
 /// A code object's ELF bytes, with what it declares.
@@ -48,7 +48,7 @@ impl<'a> Image<'a> {
             .kernel(kernel)
             .and_then(|kernel| kernel.metadata.as_ref()))
         .ok_or_else(|| Cause::CannotLaunch("the kernel has no metadata".into()))?;
-        let arguments = (metadata.arguments(Source::memory(self.bytes)))
+        let arguments = (metadata.arguments(Region::memory(self.bytes)))
             .map_err(|error| Cause::CannotLaunch(format!("the kernel's metadata {error}")))?;
         Ok((arguments, metadata.kernarg_bytes))
     }

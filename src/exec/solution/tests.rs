@@ -8,7 +8,7 @@ use crate::exec::element::Element;
 use crate::exec::interpreter::Interpreter;
 use crate::exec::plan::Pointer;
 use crate::exec::problem::{Activation, Operand, Operands, Position};
-use crate::formats::source::Source;
+use crate::formats::binary::Region;
 use crate::model::catalog::Catalog;
 use crate::model::code_object::{Argument, load_image};
 
@@ -359,7 +359,7 @@ fn shipped_kernels_give_known_values_in_known_steps() {
             .into_iter()
             .find(|it| it.index == index);
         let solution = Solution::parse(&catalog[listed.unwrap().raw], processor).unwrap();
-        let (bytes, object) = load_image(Source::memory(&read("co")), &processor.parse().unwrap())
+        let (bytes, object) = load_image(Region::memory(&read("co")), &processor.parse().unwrap())
             .unwrap()
             .unwrap();
         let image = Image::new(&bytes, &object);

@@ -13,14 +13,14 @@ use goblin::elf::{Elf, Header, ProgramHeader, SectionHeader, Sym, Symtab};
 use rustc_hash::FxHashMap;
 
 use super::{
-    Error, HostLibrary, Image, NameBudget, Segment, Source, Symbol, damaged, integer, read_table,
+    Error, HostLibrary, Image, NameBudget, Region, Segment, Symbol, damaged, integer, read_table,
 };
 
 /// Room for the 32,767 versions that an index can name.
 const MAX_VERSION_BYTES: u64 = 2 << 20;
 
-pub(super) fn read(source: Source<'_>) -> Result<HostLibrary, Error> {
-    let head = read_table(source, "the header", 0, 64)?;
+pub(super) fn read(region: Region<'_>) -> Result<HostLibrary, Error> {
+    let head = read_table(region, "the header", 0, 64)?;
     let damaged_header = |_| damaged("the header");
     let header = Elf::parse_header(&head).map_err(damaged_header)?;
     let context = Ctx::new(
@@ -31,7 +31,7 @@ pub(super) fn read(source: Source<'_>) -> Result<HostLibrary, Error> {
     let what = "the program header table";
     let count = usize::from(header.e_phnum);
     let table = read_table(
-        source,
+        region,
         what,
         header.e_phoff,
         (count * ProgramHeader::size(context)) as u64,
@@ -49,7 +49,7 @@ pub(super) fn read(source: Source<'_>) -> Result<HostLibrary, Error> {
         .collect();
 
     let mut tables = Tables {
-        image: Image::new(source, segments)?,
+        image: Image::new(region, segments)?,
         header,
         context,
         tags: Vec::new(),
@@ -73,7 +73,7 @@ impl Tables<'_> {
 
     fn read_tags(&mut self, dynamic: &ProgramHeader) -> Result<(), Error> {
         let bytes = read_table(
-            self.image.source,
+            self.image.region,
             "the dynamic section",
             dynamic.p_offset,
             dynamic.p_filesz,
@@ -192,7 +192,7 @@ impl Tables<'_> {
         let count = usize::from(self.header.e_shnum);
         let size = (count * SectionHeader::size(self.context)) as u64;
         let table = read_table(
-            self.image.source,
+            self.image.region,
             "the section header table",
             self.header.e_shoff,
             size,

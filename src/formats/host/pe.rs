@@ -1,7 +1,7 @@
 //! The export names of a PE file, and the DLLs that it imports from.
 
 use super::{
-    Error, Format, HostLibrary, Image, NameBudget, Segment, Source, Symbol, damaged, integer,
+    Error, Format, HostLibrary, Image, NameBudget, Region, Segment, Symbol, damaged, integer,
     read_table,
 };
 
@@ -16,14 +16,14 @@ fn field(bytes: &[u8], offset: usize, width: usize) -> Result<u64, Error> {
     integer(bytes, offset, width, true).ok_or_else(|| damaged("the header"))
 }
 
-pub(super) fn read(source: Source<'_>) -> Result<HostLibrary, Error> {
-    let signature_at = field(&read_table(source, "the header", 0, 64)?, 60, 4)?;
-    let coff = read_table(source, "the header", signature_at, 24)?;
+pub(super) fn read(region: Region<'_>) -> Result<HostLibrary, Error> {
+    let signature_at = field(&read_table(region, "the header", 0, 64)?, 60, 4)?;
+    let coff = read_table(region, "the header", signature_at, 24)?;
     if !coff.starts_with(b"PE\0\0") {
         return Err(Error::UnknownFormat);
     }
     let (section_count, optional_size) = (field(&coff, 6, 2)?, field(&coff, 20, 2)?);
-    let optional = read_table(source, "the header", signature_at + 24, optional_size)?;
+    let optional = read_table(region, "the header", signature_at + 24, optional_size)?;
     let directories_at = match field(&optional, 0, 2)? {
         0x10b => 96,
         0x20b => 112,
@@ -36,7 +36,7 @@ pub(super) fn read(source: Source<'_>) -> Result<HostLibrary, Error> {
     };
 
     let sections = read_table(
-        source,
+        region,
         "the section table",
         signature_at + 24 + optional_size,
         section_count * SECTION_BYTES,
@@ -50,7 +50,7 @@ pub(super) fn read(source: Source<'_>) -> Result<HostLibrary, Error> {
                 offset: field(section, 20, 4)?,
             })
         });
-    let image = Image::new(source, segments.collect::<Result<_, Error>>()?)?;
+    let image = Image::new(region, segments.collect::<Result<_, Error>>()?)?;
 
     let mut tables = Tables {
         image,

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
+use crate::formats::binary::{BinaryError, Region};
 use crate::formats::budget::{self, Buffer};
 use crate::formats::bundle::Hashes;
 use crate::formats::compression::{self, Codec};
 use crate::formats::msgpack::{Kind, Reader};
-use crate::formats::source::{ReadError, Source};
 use crate::formats::yaml;
 use crate::input::inventory::Entry;
-use crate::input::source::ReadError as TextError;
+use crate::input::source::ReadError;
 use crate::input::workspace::Workspace;
 use crate::model::catalog::{Catalog, ExtOps, Mapping};
 use crate::model::code_object::{self, CodeObject, ObjectFile};
@@ -21,7 +21,7 @@ use crate::model::target::TargetId;
 impl Workspace {
     pub(crate) fn read_contents(&self, file: &LibraryFile, hashes: Hashes) -> Contents {
         let contents = if file.role.is_code() {
-            self.with_bytes(&file.path, |source| ObjectFile::parse(source, hashes))
+            self.with_bytes(&file.path, |region| ObjectFile::parse(region, hashes))
                 .map(Contents::Code)
         } else {
             self.catalog_bytes(&file.path)
@@ -38,37 +38,37 @@ impl Workspace {
     }
 
     /// A catalog as plain MessagePack, however it is stored. A solution's `raw` range is in this.
-    pub(crate) fn catalog_bytes(&self, path: &Path) -> Result<Buffer, ReadError> {
+    pub(crate) fn catalog_bytes(&self, path: &Path) -> Result<Buffer, BinaryError> {
         let name = file_name(path);
         if name.ends_with(".yaml") || name.ends_with(".yml") {
             return self.yaml_catalog_bytes(path);
         }
-        self.with_bytes(path, |source| {
-            let head = source.head(64)?;
-            let first = *head.first().ok_or(ReadError::Empty)?;
+        self.with_bytes(path, |region| {
+            let head = region.head(64)?;
+            let first = *head.first().ok_or(BinaryError::Empty)?;
             // The runtime tells zlib by the name. Builds that are patched for zstd tell it by content.
             match (name.ends_with(".zlib"), Codec::sniff(&head)) {
-                (true, Some(Codec::Zlib)) => compression::decompress_unsized(Codec::Zlib, source),
-                (true, _) => Err(ReadError::foreign(&head, "a zlib stream")),
-                (false, Some(Codec::Zstd)) => compression::decompress_unsized(Codec::Zstd, source),
-                (false, _) if Kind::of(first) == Kind::Map => leased_copy(source),
-                (false, Some(Codec::Zlib)) => Err(ReadError::malformed(
+                (true, Some(Codec::Zlib)) => compression::decompress_unsized(Codec::Zlib, region),
+                (true, _) => Err(BinaryError::foreign(&head, "a zlib stream")),
+                (false, Some(Codec::Zstd)) => compression::decompress_unsized(Codec::Zstd, region),
+                (false, _) if Kind::of(first) == Kind::Map => leased_copy(region),
+                (false, Some(Codec::Zlib)) => Err(BinaryError::malformed(
                     "it is a zlib stream, but its name does not end in `.zlib`",
                 )),
-                (false, None) => Err(ReadError::foreign(&head, "a MessagePack map")),
+                (false, None) => Err(BinaryError::foreign(&head, "a MessagePack map")),
             }
         })
     }
 
-    fn yaml_catalog_bytes(&self, path: &Path) -> Result<Buffer, ReadError> {
+    fn yaml_catalog_bytes(&self, path: &Path) -> Result<Buffer, BinaryError> {
         let text =
             self.read_source(path)
                 .map(|source| source.text)
                 .map_err(|error| match error {
-                    TextError::TooLarge(_) | TextError::OutOfMemory(_) => {
-                        ReadError::OverLimit(error.to_string())
+                    ReadError::TooLarge(_) | ReadError::OutOfMemory(_) => {
+                        BinaryError::OverLimit(error.to_string())
                     }
-                    TextError::Io(_) | TextError::Changed(..) => ReadError::Io(error.to_string()),
+                    ReadError::Io(_) | ReadError::Changed(..) => BinaryError::Io(error.to_string()),
                 })?;
         let bytes = yaml::to_msgpack(&text).map_err(|error| {
             let line = memchr::memchr_iter(
@@ -79,15 +79,15 @@ impl Workspace {
                 + 1;
             let message = format!("{} (line {line})", error.message);
             if error.kind == yaml::ErrorKind::Limit {
-                ReadError::OverLimit(message)
+                BinaryError::OverLimit(message)
             } else {
-                ReadError::Malformed(message)
+                BinaryError::Malformed(message)
             }
         })?;
         match bytes.first().map(|&first| Kind::of(first)) {
-            None => Err(ReadError::Empty),
-            Some(Kind::Map) => leased_copy(Source::memory(&bytes)),
-            Some(_) => Err(ReadError::foreign(&text, "a YAML mapping")),
+            None => Err(BinaryError::Empty),
+            Some(Kind::Map) => leased_copy(Region::memory(&bytes)),
+            Some(_) => Err(BinaryError::foreign(&text, "a YAML mapping")),
         }
     }
 
@@ -98,8 +98,8 @@ impl Workspace {
         let is_ambiguous = name::role_of(name) == Some(Role::OtherCode)
             && name.ends_with(".co")
             && name::target_of(name).is_none();
-        self.with_bytes(&entry.path, |source| {
-            Ok(entry.is_named || !is_ambiguous || ObjectFile::is_device_code(&source.head(64)?))
+        self.with_bytes(&entry.path, |region| {
+            Ok(entry.is_named || !is_ambiguous || ObjectFile::is_device_code(&region.head(64)?))
         })
         .unwrap_or(false)
     }
@@ -109,29 +109,29 @@ impl Workspace {
         &self,
         path: &Path,
         target: &TargetId,
-    ) -> Result<Option<(Vec<u8>, CodeObject)>, ReadError> {
-        self.with_bytes(path, |source| code_object::load_image(source, target))
+    ) -> Result<Option<(Vec<u8>, CodeObject)>, BinaryError> {
+        self.with_bytes(path, |region| code_object::load_image(region, target))
     }
 
     pub(super) fn with_bytes<T>(
         &self,
         path: &Path,
-        read: impl FnOnce(Source<'_>) -> Result<T, ReadError>,
-    ) -> Result<T, ReadError> {
+        read: impl FnOnce(Region<'_>) -> Result<T, BinaryError>,
+    ) -> Result<T, BinaryError> {
         let (file, _) = self.open(path)?;
-        read(Source::file(&file)?)
+        read(Region::file(&file)?)
     }
 }
 
-fn leased_copy(source: Source<'_>) -> Result<Buffer, ReadError> {
-    if source.len() > compression::MAX_PAYLOAD {
+fn leased_copy(region: Region<'_>) -> Result<Buffer, BinaryError> {
+    if region.len() > compression::MAX_PAYLOAD {
         let limit = compression::MAX_PAYLOAD >> 30;
-        return Err(ReadError::OverLimit(format!(
+        return Err(BinaryError::OverLimit(format!(
             "its {} bytes are past the limit of {limit} GiB",
-            source.len()
+            region.len()
         )));
     }
-    let mut buffer = budget::lease(source.len())?;
-    source.append_to(&mut buffer)?;
+    let mut buffer = budget::lease(region.len())?;
+    region.append_to(&mut buffer)?;
     Ok(buffer)
 }

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::formats::binary::BinaryError;
 use crate::formats::bundle::Hashes;
 use crate::formats::elf::Elf;
 use crate::formats::kpack::{self, Reference};
-use crate::formats::source::ReadError;
 use crate::input::roots::absolute;
 use crate::input::workspace::Workspace;
 use crate::model::code_object::{HostSections, ObjectFile};
@@ -25,9 +25,9 @@ impl Workspace {
         &self,
         path: &Path,
         hashes: Hashes,
-    ) -> Result<Result<Option<ObjectFile>, ReadError>, ReadError> {
-        self.with_bytes(path, |source| {
-            Ok(ObjectFile::parse_host(HostSections::find(source)?, hashes))
+    ) -> Result<Result<Option<ObjectFile>, BinaryError>, BinaryError> {
+        self.with_bytes(path, |region| {
+            Ok(ObjectFile::parse_host(HostSections::find(region)?, hashes))
         })
     }
 
@@ -53,8 +53,8 @@ impl Workspace {
 
     /// Whether a host library's strings show that it opens Tensile's catalogs.
     pub(crate) fn opens_catalogs(&self, host: &Path) -> bool {
-        let search = self.with_bytes(host, |source| {
-            let elf = Elf::parse(source)?;
+        let search = self.with_bytes(host, |region| {
+            let elf = Elf::parse(region)?;
             let strings = elf
                 .section_named(".rodata")
                 .map(|section| elf.contents(section)?.head(64 << 20))

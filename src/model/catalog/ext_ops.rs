@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::formats::binary::BinaryError;
 use crate::formats::msgpack;
-use crate::formats::source::ReadError;
 
 /// By GPU, by operation, and by data type.
 #[derive(Debug, Deserialize)]
@@ -19,7 +19,7 @@ pub(crate) struct ExtOp {
 }
 
 impl ExtOps {
-    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, ReadError> {
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, BinaryError> {
         msgpack::deserialize(bytes)
     }
 

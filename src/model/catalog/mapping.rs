@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use crate::formats::binary::BinaryError;
 use crate::formats::msgpack::{Kind, Reader};
-use crate::formats::source::ReadError;
 
 /// Each shard, by the first index in it.
 #[derive(Debug)]
 pub(crate) struct Mapping(BTreeMap<i64, String>);
 
 impl Mapping {
-    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, ReadError> {
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, BinaryError> {
         let mut reader = Reader::new(bytes);
         let mut shards = BTreeMap::new();
         let count = reader.map()?;
@@ -24,7 +24,7 @@ impl Mapping {
             shards.insert(first, reader.string()?.to_owned());
         }
         if shards.is_empty() {
-            return Err(ReadError::malformed(
+            return Err(BinaryError::malformed(
                 "it maps no index, and the loader rejects an empty map",
             ));
         }

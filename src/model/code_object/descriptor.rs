@@ -1,6 +1,6 @@
 //! The 64 bytes from which the hardware starts a kernel.
 
-use crate::formats::source::little_endian;
+use crate::formats::binary::little_endian;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Descriptor {

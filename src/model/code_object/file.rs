@@ -1,10 +1,10 @@
 //! A file of device code, in any of its containers, which are told by their first bytes.
 
 use super::CodeObject;
+use crate::formats::binary::{BinaryError, Region};
 use crate::formats::bundle::{self, Bundle, Hashes};
 use crate::formats::elf::{self, Elf};
 use crate::formats::kpack::{self, Reference};
-use crate::formats::source::{ReadError, Source};
 use crate::formats::{msgpack, pe};
 use crate::model::processor::Processor;
 use crate::model::target::{Isa, TargetId};
@@ -42,13 +42,13 @@ pub(crate) struct Image {
 /// The sections of a host binary that hold its device code, or say where that went.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct HostSections<'a> {
-    fat_binary: Option<Source<'a>>,
-    kpack_reference: Option<Source<'a>>,
+    fat_binary: Option<Region<'a>>,
+    kpack_reference: Option<Region<'a>>,
 }
 
 impl<'a> HostSections<'a> {
     /// A file of another kind, such as a linker script that is named like a library, has none.
-    pub(crate) fn find(binary: Source<'a>) -> Result<Self, ReadError> {
+    pub(crate) fn find(binary: Region<'a>) -> Result<Self, BinaryError> {
         let head = binary.head(8)?;
         let [fat_binary, kpack_reference] = if elf::is_64_bit_little_endian(&head) {
             let elf = Elf::parse(binary)?;
@@ -63,7 +63,7 @@ impl<'a> HostSections<'a> {
             return Ok(Self::default());
         };
         // A file of separate debug information lists the sections, but holds nothing of them.
-        let filled = |section: Option<Source<'a>>| section.filter(|section| section.len() > 0);
+        let filled = |section: Option<Region<'a>>| section.filter(|section| section.len() > 0);
         Ok(Self {
             fat_binary: filled(fat_binary?),
             kpack_reference: filled(kpack_reference?),
@@ -81,13 +81,13 @@ impl ObjectFile {
     }
 
     /// Reads a file that should be nothing but device code.
-    pub(crate) fn parse(source: Source<'_>, hashes: Hashes) -> Result<Self, ReadError> {
+    pub(crate) fn parse(region: Region<'_>, hashes: Hashes) -> Result<Self, BinaryError> {
         let mut file = Self::empty();
-        file.container = visit_device_code(source, hashes, &mut |unit, label, image| {
+        file.container = visit_device_code(region, hashes, &mut |unit, label, image| {
             file.add(unit, label, image)
         })?;
         if file.images.is_empty() && file.portable_units.is_empty() {
-            return Err(ReadError::malformed("it holds no code for any GPU"));
+            return Err(BinaryError::malformed("it holds no code for any GPU"));
         }
         Ok(file)
     }
@@ -96,7 +96,7 @@ impl ObjectFile {
     pub(crate) fn parse_host(
         sections: HostSections<'_>,
         hashes: Hashes,
-    ) -> Result<Option<Self>, ReadError> {
+    ) -> Result<Option<Self>, BinaryError> {
         let mut file = Self::empty();
         if let Some(reference) = sections.kpack_reference {
             file.container = Container::SplitHost(msgpack::deserialize(&reference.read_all()?)?);
@@ -122,7 +122,12 @@ impl ObjectFile {
         }
     }
 
-    fn add(&mut self, unit: &str, label: Option<&str>, image: Source<'_>) -> Result<(), ReadError> {
+    fn add(
+        &mut self,
+        unit: &str,
+        label: Option<&str>,
+        image: Region<'_>,
+    ) -> Result<(), BinaryError> {
         const BITCODE: &[u8] = b"BC\xc0\xde";
         const SPIR_V: &[u8] = b"\x03\x02\x23\x07";
         if [BITCODE, SPIR_V].contains(&&*image.head(4)?) {
@@ -130,14 +135,14 @@ impl ObjectFile {
             return Ok(());
         }
         let object = match image.len() {
-            0 => Err(ReadError::Empty),
+            0 => Err(BinaryError::Empty),
             _ => CodeObject::parse(image),
         };
         let object = object.map_err(|error| match (label, &error) {
             (
                 Some(label),
-                ReadError::Empty | ReadError::CutShort { .. } | ReadError::Malformed(_),
-            ) => ReadError::Malformed(format!("its entry for {label} {error}")),
+                BinaryError::Empty | BinaryError::CutShort { .. } | BinaryError::Malformed(_),
+            ) => BinaryError::Malformed(format!("its entry for {label} {error}")),
             _ => error,
         })?;
         self.images.push(Image {
@@ -221,16 +226,16 @@ pub(crate) fn runs_on(code: &str, device: &str) -> Option<bool> {
 /// The bytes of the first ELF image for `target`, or else for its processor with other features,
 /// and what they declare.
 pub(crate) fn load_image(
-    source: Source<'_>,
+    region: Region<'_>,
     target: &TargetId,
-) -> Result<Option<(Vec<u8>, CodeObject)>, ReadError> {
+) -> Result<Option<(Vec<u8>, CodeObject)>, BinaryError> {
     let suits = |object: &CodeObject| {
         object
             .target()
             .is_none_or(|own| own.shares_features(target))
     };
     let mut found: Option<(Vec<u8>, CodeObject)> = None;
-    visit_device_code(source, Hashes::Skip, &mut |unit, label, image| {
+    visit_device_code(region, Hashes::Skip, &mut |unit, label, image| {
         let mut file = ObjectFile::empty();
         file.add(unit, label, image)?;
         if let Some(parsed) = file.images.pop()
@@ -247,42 +252,42 @@ pub(crate) fn load_image(
 }
 
 /// Receives each image after its unit and label.
-type Visitor<'v> = dyn FnMut(&str, Option<&str>, Source<'_>) -> Result<(), ReadError> + 'v;
+type Visitor<'v> = dyn FnMut(&str, Option<&str>, Region<'_>) -> Result<(), BinaryError> + 'v;
 
 fn visit_device_code(
-    source: Source<'_>,
+    region: Region<'_>,
     hashes: Hashes,
     visit: &mut Visitor<'_>,
-) -> Result<Container, ReadError> {
-    let head = source.head(64)?;
+) -> Result<Container, BinaryError> {
+    let head = region.head(64)?;
     // A file may be cut inside its magic number.
     let begins = |magic: &[u8]| head.starts_with(magic) || magic.starts_with(&head);
     if head.is_empty() {
-        Err(ReadError::Empty)
+        Err(BinaryError::Empty)
     } else if [elf::MAGIC, bundle::COMPRESSED_MAGIC]
         .into_iter()
         .any(begins)
         && head.len() < 20
     {
-        Err(ReadError::CutShort {
+        Err(BinaryError::CutShort {
             what: "the header",
             end: 20,
-            length: source.len(),
+            length: region.len(),
         })
     } else if begins(elf::MAGIC) {
-        visit("", None, source).map(|()| Container::Elf)
+        visit("", None, region).map(|()| Container::Elf)
     } else if begins(bundle::MAGIC) || begins(bundle::COMPRESSED_MAGIC) {
-        let mut visit = |id: &str, image: Source<'_>| {
+        let mut visit = |id: &str, image: Region<'_>| {
             target_of_entry(id).map_or(Ok(()), |label| visit("", Some(label), image))
         };
-        bundle::read(source, hashes, &mut visit).map(Container::Bundle)
+        bundle::read(region, hashes, &mut visit).map(Container::Bundle)
     } else if begins(kpack::MAGIC) {
-        kpack::read(source, |binary, target, image| {
+        kpack::read(region, |binary, target, image| {
             visit(binary, Some(target), image)
         })
         .map(|()| Container::Kpack)
     } else {
-        Err(ReadError::foreign(
+        Err(BinaryError::foreign(
             &head,
             "an ELF file or an offload bundle",
         ))

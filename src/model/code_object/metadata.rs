@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
+use crate::formats::binary::{BinaryError, Region};
 use crate::formats::msgpack::{self, Error, Reader};
-use crate::formats::source::{ReadError, Source};
 
 /// One entry of `amdhsa.kernels`. A count that is absent is 0.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -48,7 +48,7 @@ pub(crate) struct Argument {
 
 impl Metadata {
     /// Reads the kernel's arguments from the `image` that this metadata came from.
-    pub(crate) fn arguments(&self, image: Source<'_>) -> Result<Vec<Argument>, ReadError> {
+    pub(crate) fn arguments(&self, image: Region<'_>) -> Result<Vec<Argument>, BinaryError> {
         let Range { start, end } = self.arguments;
         if start == end {
             return Ok(Vec::new());

@@ -2,7 +2,7 @@
 
 use super::Setting;
 use crate::finding::{Report, Rule, declare_rule};
-use crate::formats::source::ReadError;
+use crate::formats::binary::BinaryError;
 use crate::model::code_object::{CodeObject, ObjectFile};
 use crate::rules::file::unreadable::{OVER_LIMIT, UNREADABLE};
 
@@ -68,11 +68,11 @@ const TAKE_AGAIN: &str = "take the file from the build again; if it is sound the
 pub(crate) fn unreadable(
     damaged: &'static Rule,
     setting: &Setting<'_>,
-    error: &ReadError,
+    error: &BinaryError,
     report: &mut Report,
 ) {
     let rule = match error {
-        ReadError::Unknown(_) => {
+        BinaryError::Unknown(_) => {
             return report.skip(
                 damaged.id,
                 setting.path,
@@ -80,9 +80,9 @@ pub(crate) fn unreadable(
                 format!("it {error}"),
             );
         }
-        ReadError::Io(_) => &UNREADABLE,
-        ReadError::OverLimit(_) => &OVER_LIMIT,
-        ReadError::Empty | ReadError::CutShort { .. } | ReadError::Malformed(_) => damaged,
+        BinaryError::Io(_) => &UNREADABLE,
+        BinaryError::OverLimit(_) => &OVER_LIMIT,
+        BinaryError::Empty | BinaryError::CutShort { .. } | BinaryError::Malformed(_) => damaged,
     };
     report.add(
         rule.in_file(setting.path, setting.fails(error))

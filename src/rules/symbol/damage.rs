@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use crate::finding::{Occurrence, declare_rule};
+use crate::formats::binary::BinaryError;
 use crate::formats::host::Error;
-use crate::formats::source::ReadError;
 use crate::model::layout;
 use crate::rules::file::unreadable::{self, OVER_LIMIT};
 
@@ -24,8 +24,8 @@ declare_rule! {
 pub(crate) fn cannot_load(path: &Path, error: &Error) -> Occurrence {
     let message = format!("{} {error}", layout::file_name(path));
     match error {
-        Error::Read(ReadError::Io(why)) => unreadable::cannot_read(path, why),
-        Error::Read(ReadError::OverLimit(_)) => OVER_LIMIT.in_file(path, message).help("link the library again"),
+        Error::Read(BinaryError::Io(why)) => unreadable::cannot_read(path, why),
+        Error::Read(BinaryError::OverLimit(_)) => OVER_LIMIT.in_file(path, message).help("link the library again"),
         _ => DAMAGED_LIBRARY
             .in_file(path, message)
             .help("compare it with the linker's output: stripping, patching or copying may have damaged it"),

@@ -9,7 +9,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 
 /// Why a binary file cannot be read. The text continues a sentence that starts with its name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum ReadError {
+pub(crate) enum BinaryError {
     #[error("cannot be read: {0}")]
     Io(String),
     #[error("is empty")]
@@ -29,7 +29,7 @@ pub(crate) enum ReadError {
     Unknown(String),
 }
 
-impl ReadError {
+impl BinaryError {
     pub(crate) fn malformed(what: impl ToString) -> Self {
         Self::Malformed(what.to_string())
     }
@@ -50,7 +50,7 @@ impl ReadError {
     }
 }
 
-impl From<io::Error> for ReadError {
+impl From<io::Error> for BinaryError {
     fn from(error: io::Error) -> Self {
         Self::Io(error.to_string())
     }
@@ -64,13 +64,13 @@ enum Backing<'a> {
 
 /// Reading moves a file's cursor, so each thread opens its own.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Source<'a> {
+pub(crate) struct Region<'a> {
     backing: Backing<'a>,
     start: u64,
     length: u64,
 }
 
-impl<'a> Source<'a> {
+impl<'a> Region<'a> {
     pub(crate) fn memory(bytes: &'a [u8]) -> Self {
         Self {
             backing: Backing::Memory(bytes),
@@ -97,14 +97,14 @@ impl<'a> Source<'a> {
         offset: u64,
         length: u64,
         what: &'static str,
-    ) -> Result<Self, ReadError> {
+    ) -> Result<Self, BinaryError> {
         match offset.checked_add(length) {
             Some(end) if end <= self.length => Ok(Self {
                 backing: self.backing,
                 start: self.start + offset,
                 length,
             }),
-            end => Err(ReadError::CutShort {
+            end => Err(BinaryError::CutShort {
                 what,
                 end: end.unwrap_or(u64::MAX),
                 length: self.length,
@@ -127,16 +127,16 @@ impl<'a> Source<'a> {
         offset: u64,
         length: u64,
         what: &'static str,
-    ) -> Result<Cow<'a, [u8]>, ReadError> {
+    ) -> Result<Cow<'a, [u8]>, BinaryError> {
         self.slice(offset, length, what)?.read_all()
     }
 
     /// The first `length` bytes, or all of them if there are fewer.
-    pub(crate) fn head(&self, length: u64) -> Result<Cow<'a, [u8]>, ReadError> {
+    pub(crate) fn head(&self, length: u64) -> Result<Cow<'a, [u8]>, BinaryError> {
         self.read(0, length.min(self.length), "the start")
     }
 
-    pub(crate) fn read_all(&self) -> Result<Cow<'a, [u8]>, ReadError> {
+    pub(crate) fn read_all(&self) -> Result<Cow<'a, [u8]>, BinaryError> {
         if let Backing::Memory(bytes) = self.backing {
             return Ok(Cow::Borrowed(
                 &bytes[self.start as usize..][..self.length as usize],
@@ -146,13 +146,13 @@ impl<'a> Source<'a> {
         usize::try_from(self.length)
             .ok()
             .and_then(|length| bytes.try_reserve_exact(length).ok())
-            .ok_or_else(|| ReadError::out_of_memory(self.length))?;
+            .ok_or_else(|| BinaryError::out_of_memory(self.length))?;
         self.append_to(&mut bytes)?;
         Ok(Cow::Owned(bytes))
     }
 
     /// Copies all the bytes to `buffer`, which should have room for them.
-    pub(crate) fn append_to(&self, buffer: &mut Vec<u8>) -> Result<(), ReadError> {
+    pub(crate) fn append_to(&self, buffer: &mut Vec<u8>) -> Result<(), BinaryError> {
         let read = match self.backing {
             Backing::Memory(_) => self.read_all()?.as_ref().read_to_end(buffer)?,
             Backing::File(mut file) => {
@@ -163,13 +163,13 @@ impl<'a> Source<'a> {
         if read as u64 == self.length {
             Ok(())
         } else {
-            Err(ReadError::Io("it shrank while it was being read".into()))
+            Err(BinaryError::Io("it shrank while it was being read".into()))
         }
     }
 }
 
-/// Reading consumes the source from its front.
-impl Read for Source<'_> {
+/// Reading consumes the region from its front.
+impl Read for Region<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let head = self.head(buffer.len() as u64).map_err(io::Error::other)?;
         buffer[..head.len()].copy_from_slice(&head);
@@ -194,19 +194,22 @@ mod tests {
 
     #[test]
     fn a_range_that_overflows_is_cut_short() {
-        let error = Source::memory(b"abc").slice(2, u64::MAX, "a table");
-        assert!(matches!(error, Err(ReadError::CutShort { length: 3, .. })));
+        let error = Region::memory(b"abc").slice(2, u64::MAX, "a table");
+        assert!(matches!(
+            error,
+            Err(BinaryError::CutShort { length: 3, .. })
+        ));
     }
 
     #[test]
     fn a_file_that_shrinks_is_an_error() {
         let mut file = tempfile::tempfile().unwrap();
         file.write_all(b"0123456789").unwrap();
-        let source = Source::file(&file).unwrap();
-        assert_eq!(*source.after(2).read(1, 3, "digits").unwrap(), *b"345");
+        let region = Region::file(&file).unwrap();
+        assert_eq!(*region.after(2).read(1, 3, "digits").unwrap(), *b"345");
         file.set_len(4).unwrap();
         assert!(
-            source
+            region
                 .read_all()
                 .unwrap_err()
                 .to_string()
