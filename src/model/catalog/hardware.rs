@@ -17,7 +17,7 @@ pub(crate) enum Hardware {
 
 impl Hardware {
     pub(super) fn read(reader: &mut Reader<'_>, depth: usize) -> Result<Self, Error> {
-        let depth = super::tree::deeper(reader, depth)?;
+        let depth = reader.deeper(depth)?;
         let kind = super::tree::type_of(reader)?;
         let value = reader.field("value")?;
         reader.skip()?;

@@ -6,7 +6,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::Hardware;
-use crate::formats::msgpack::{Error, Kind, MAX_DEPTH, Reader};
+use crate::formats::msgpack::{Error, Kind, Reader};
+
+/// A, B, C and D. A predicate may list further types after theirs.
+const TENSORS: usize = 4;
 
 #[derive(Debug, Default)]
 pub(crate) struct Tree {
@@ -82,7 +85,7 @@ impl Tree {
         branch: &mut Branch<'a>,
         depth: usize,
     ) -> Result<(), Error> {
-        let depth = deeper(reader, depth)?;
+        let depth = reader.deeper(depth)?;
         let kind = type_of(reader)?;
         let Some(required) = required_field(kind) else {
             self.unknown_nodes.insert(kind.into());
@@ -224,13 +227,13 @@ fn required_field(kind: &str) -> Option<&'static str> {
 /// The data types that a problem predicate asks for. They only serve messages, so a predicate of
 /// an unexpected shape is no error.
 fn required_types(predicate: Reader<'_>, depth: usize) -> Option<Vec<&str>> {
-    let depth = deeper(&predicate, depth).ok()?;
+    let depth = predicate.deeper(depth).ok()?;
     let mut value = predicate.field("value").ok()??;
     match type_of(&predicate).ok()? {
-        "TypesEqual" => value
-            .list(Reader::string)
-            .ok()
-            .filter(|types| types.len() <= 8),
+        "TypesEqual" => {
+            let types = value.list(Reader::string).ok()?;
+            Some(types.into_iter().take(TENSORS).collect())
+        }
         "And" => (0..value.array().ok()?)
             .map_while(|_| Some(value).filter(|_| value.skip().is_ok()))
             .find_map(|part| required_types(part, depth)),
@@ -243,7 +246,7 @@ pub(super) fn describe_problem(operation: &str, types: &[&str]) -> String {
     // The cap keeps one long string in a damaged file from being copied for every route.
     let mut types: Vec<_> = types
         .iter()
-        .take(4)
+        .take(TENSORS)
         .map(|name| format!("{name:.40}"))
         .collect();
     if types.iter().all(|name| *name == types[0]) {
@@ -260,11 +263,4 @@ pub(super) fn type_of<'a>(reader: &Reader<'a>) -> Result<&'a str, Error> {
         .field("type")?
         .ok_or(reader.invalid("a node or predicate without a `type`"))?)
     .string()
-}
-
-pub(super) fn deeper(reader: &Reader<'_>, depth: usize) -> Result<usize, Error> {
-    if depth == MAX_DEPTH {
-        return Err(reader.invalid("nesting deeper than the limit of 128"));
-    }
-    Ok(depth + 1)
 }
