@@ -2,8 +2,8 @@
 
 use crate::exec::amdgpu::{Cause, Dispatch, Image, Isa, Machine, Memory, Simd};
 use crate::formats::binary::Region;
-use crate::model::code_object::{CodeObject, runs_on};
-use crate::model::target::TargetId;
+use crate::model::code_object::CodeObject;
+use crate::model::target::{TargetId, runs_on};
 
 /// More than a wave runs on any test problem.
 const WAVE_BUDGET: u64 = 10_000_000;

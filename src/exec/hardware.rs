@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::gpu::{self, Device, Error, Gpu, Reference, Vendor};
 use super::problem::{Accumulator, Operands, Problem, Size};
 use super::reference;
-use crate::model::code_object::{CodeObject, runs_on};
-use crate::model::target::TargetId;
+use crate::model::code_object::CodeObject;
+use crate::model::target::{TargetId, runs_on};
 
 /// Below this many multiplications the CPU is done before a GPU has compiled the reference.
 const WORTH_A_GPU: f64 = 3e10;

@@ -136,6 +136,11 @@ impl<'a> Region<'a> {
         self.read(0, length.min(self.length), "the start")
     }
 
+    /// Enough of the start to tell a format by, and for [`BinaryError::foreign`].
+    pub(crate) fn signature(&self) -> Result<Cow<'a, [u8]>, BinaryError> {
+        self.head(64)
+    }
+
     pub(crate) fn read_all(&self) -> Result<Cow<'a, [u8]>, BinaryError> {
         if let Backing::Memory(bytes) = self.backing {
             return Ok(Cow::Borrowed(
@@ -184,6 +189,12 @@ pub(crate) fn little_endian(bytes: &[u8], offset: usize, width: usize) -> u64 {
     field
         .rev()
         .fold(0, |value, &byte| value << 8 | u64::from(byte))
+}
+
+/// The NUL-terminated string that starts at `offset` of a string table.
+pub(crate) fn string_at(table: &[u8], offset: usize) -> Option<&[u8]> {
+    let rest = table.get(offset..)?;
+    Some(&rest[..memchr::memchr(0, rest)?])
 }
 
 #[cfg(test)]

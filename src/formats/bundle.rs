@@ -8,6 +8,15 @@ use super::compression::{self, Codec};
 pub(crate) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 pub(crate) const COMPRESSED_MAGIC: &[u8] = b"CCOB";
 
+/// The magic number and a count of entries.
+const HEADER_SIZE: u64 = 32;
+/// An offset, a size and the length of the id that follows.
+const ENTRY_HEADER_SIZE: u64 = 24;
+/// Bundles in a host binary start on pages, so one look mostly covers the padding before one.
+const PADDING_STEP: u64 = 8 << 10;
+/// A compressed bundle keeps this much of its payload's MD5.
+const HASH_SIZE: usize = 8;
+
 /// Real bundles have an entry for each GPU of a build, and ids of about 50 bytes.
 const MAX_ENTRIES: u64 = 1024;
 const MAX_ID_LENGTH: u64 = 1024;
@@ -44,7 +53,7 @@ pub(crate) fn read(
     hashes: Hashes,
     visit: &mut Visitor<'_>,
 ) -> Result<Bundle, BinaryError> {
-    if *region.head(4)? == *COMPRESSED_MAGIC {
+    if *region.head(COMPRESSED_MAGIC.len() as u64)? == *COMPRESSED_MAGIC {
         return read_compressed(region, hashes, visit);
     }
     Ok(Bundle {
@@ -64,7 +73,7 @@ pub(crate) fn read_sequence(
 ) -> Result<Vec<Bundle>, BinaryError> {
     let mut bundles = Vec::new();
     while region.len() > 0 {
-        let head = region.head(1 << 13)?;
+        let head = region.head(PADDING_STEP)?;
         let step = match head.iter().position(|&byte| byte != 0) {
             Some(0) => {
                 let bundle = read(region, hashes, &mut |id, image| {
@@ -86,24 +95,28 @@ fn read_plain(region: Region<'_>, visit: &mut Visitor<'_>) -> Result<u64, Binary
             "other data stands where an offload bundle should begin",
         ));
     }
-    let header = region.read(0, 32, "the bundle's header")?;
-    let count = little_endian(&header, 24, 8);
+    let header = region.read(0, HEADER_SIZE, "the bundle's header")?;
+    let count = little_endian(&header, MAGIC.len(), 8);
     if count > MAX_ENTRIES {
         return Err(BinaryError::Malformed(format!(
             "its bundle declares {count} entries"
         )));
     }
-    let (mut position, mut end, mut total) = (32, 0, 0);
+    let (mut position, mut end, mut total) = (HEADER_SIZE, 0, 0);
     for _ in 0..count {
-        let entry = region.read(position, 24, "the bundle's list of entries")?;
+        let entry = region.read(position, ENTRY_HEADER_SIZE, "the bundle's list of entries")?;
         let [offset, size, id_length] = [0, 8, 16].map(|at| little_endian(&entry, at, 8));
         if id_length > MAX_ID_LENGTH {
             return Err(BinaryError::Malformed(format!(
                 "a bundle entry declares an id of {id_length} bytes"
             )));
         }
-        let id = region.read(position + 24, id_length, "a bundle entry's id")?;
-        position += 24 + id_length;
+        let id = region.read(
+            position + ENTRY_HEADER_SIZE,
+            id_length,
+            "a bundle entry's id",
+        )?;
+        position += ENTRY_HEADER_SIZE + id_length;
         // The host's entry is empty, and its offset may be that of padding which was not written.
         let image = region.slice(if size == 0 { 0 } else { offset }, size, "a bundle entry")?;
         if size > 0 {
@@ -124,6 +137,7 @@ fn read_compressed(
     visit: &mut Visitor<'_>,
 ) -> Result<Bundle, BinaryError> {
     const HEADER: &str = "the compressed bundle's header";
+    // The magic number, the version and the method.
     let start = region.read(0, 8, HEADER)?;
     let version = little_endian(&start, 4, 2) as u16;
     // The widths of the total size, which the first version lacks, and of the payload's size.
@@ -152,7 +166,7 @@ fn read_compressed(
         }
     };
     let hash_offset = 8 + total_width + size_width;
-    let header_length = hash_offset as u64 + 8;
+    let header_length = (hash_offset + HASH_SIZE) as u64;
     let header = region.read(0, header_length, HEADER)?;
     let declared = little_endian(&header, 8 + total_width, size_width);
     let (payload, length) = if version == 1 {
@@ -175,8 +189,8 @@ fn read_compressed(
         )
     };
     read_plain(Region::memory(&payload), visit)?;
-    let hash_matches =
-        (hashes == Hashes::Verify).then(|| Md5::digest(&*payload)[..8] == header[hash_offset..]);
+    let hash_matches = (hashes == Hashes::Verify)
+        .then(|| Md5::digest(&*payload)[..HASH_SIZE] == header[hash_offset..]);
     Ok(Bundle {
         length,
         compression: Some(Compression {

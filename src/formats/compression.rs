@@ -13,6 +13,9 @@ const MAX_UNQUESTIONED: u64 = 768 << 20;
 const MAX_RATIO: u64 = 400;
 /// Room for a stream of unknown size at the first try, as a multiple of its own.
 const LIKELY_RATIO: u64 = 64;
+const MAX_FIRST_TRY: u64 = 64 << 20;
+/// zstd's default cap is 128 MiB, which shipped files already reach.
+const MAX_WINDOW_LOG: u32 = 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Codec {
@@ -62,8 +65,7 @@ impl Codec {
         match self {
             Self::Zlib => consume(&mut flate2::bufread::ZlibDecoder::new(&mut reader)),
             Self::Zstd => zstd::Decoder::with_buffer(&mut reader).and_then(|mut decoder| {
-                // The default cap is 128 MiB, which shipped files already reach.
-                decoder.window_log_max(30)?;
+                decoder.window_log_max(MAX_WINDOW_LOG)?;
                 consume(&mut decoder.single_frame())
             }),
         }
@@ -155,7 +157,7 @@ pub(crate) fn decompress_leading(
 
 /// Decompresses a stream that does not say how much it holds.
 pub(crate) fn decompress_unsized(codec: Codec, input: Region<'_>) -> Result<Buffer, BinaryError> {
-    let guess = input.len().saturating_mul(LIKELY_RATIO).min(64 << 20);
+    let guess = input.len().saturating_mul(LIKELY_RATIO).min(MAX_FIRST_TRY);
     let (buffer, _) = codec.stream_into_buffer(input, guess)?;
     if (buffer.len() as u64) < guess {
         return Ok(buffer);

@@ -1,4 +1,6 @@
-//! 64-bit little-endian ELF files, read table by table, so that their code is never touched.
+//! The sections of 64-bit little-endian ELF files, read one by one, so that code is never touched.
+//!
+//! What the dynamic loader reads, in ELF files of any kind, is in [`super::host`].
 
 use std::borrow::Cow;
 
@@ -7,7 +9,7 @@ use goblin::elf::header::{self, Header};
 use goblin::elf::section_header::{SHN_XINDEX, SHT_NOBITS, SHT_NULL};
 use goblin::elf::{ProgramHeader, SectionHeader, Sym};
 
-use super::binary::{BinaryError, Region, little_endian};
+use super::binary::{BinaryError, Region, little_endian, string_at};
 
 pub(crate) const MAGIC: &[u8] = header::ELFMAG;
 
@@ -15,10 +17,12 @@ const CONTEXT: Ctx = Ctx {
     container: Container::Big,
     le: Endian::Little,
 };
-const HEADER_SIZE: u64 = 64;
+pub(super) const HEADER_SIZE: u64 = 64;
+/// The header up to the end of `e_machine`, which is what [`is_amdgpu`] needs.
+pub(crate) const IDENTITY_SIZE: usize = 20;
 const SECTION_HEADER_SIZE: u64 = 64;
-const PROGRAM_HEADER_SIZE: u64 = 56;
 const SYMBOL_SIZE: usize = 24;
+const NOTE_HEADER_SIZE: usize = 12;
 
 /// An ELF file whose segments and sections all lie within it.
 pub(crate) struct Elf<'a> {
@@ -37,15 +41,7 @@ impl<'a> Elf<'a> {
                 "it is not a 64-bit little-endian ELF file",
             ));
         }
-        let count = usize::from(header.e_phnum);
-        let table = region.read(
-            header.e_phoff,
-            count as u64 * PROGRAM_HEADER_SIZE,
-            "the program headers",
-        )?;
-        for segment in
-            ProgramHeader::parse(&table, 0, count, CONTEXT).map_err(BinaryError::malformed)?
-        {
+        for segment in program_headers(region, &header, CONTEXT)? {
             if segment.p_filesz > 0 {
                 region.slice(segment.p_offset, segment.p_filesz, "a segment")?;
             }
@@ -113,7 +109,19 @@ pub(crate) fn is_64_bit_little_endian(head: &[u8]) -> bool {
 
 /// Whether `head` begins an ELF file for an AMD GPU.
 pub(crate) fn is_amdgpu(head: &[u8]) -> bool {
-    head.starts_with(MAGIC) && little_endian(head, 18, 2) == u64::from(header::EM_AMDGPU)
+    let machine = little_endian(head, IDENTITY_SIZE - 2, 2);
+    head.starts_with(MAGIC) && machine == u64::from(header::EM_AMDGPU)
+}
+
+pub(super) fn program_headers(
+    file: Region<'_>,
+    header: &Header,
+    context: Ctx,
+) -> Result<Vec<ProgramHeader>, BinaryError> {
+    let count = usize::from(header.e_phnum);
+    let size = count * ProgramHeader::size(context);
+    let table = file.read(header.e_phoff, size as u64, "the program headers")?;
+    ProgramHeader::parse(&table, 0, count, context).map_err(BinaryError::malformed)
 }
 
 fn section_headers(region: Region<'_>, header: &Header) -> Result<Vec<SectionHeader>, BinaryError> {
@@ -135,12 +143,6 @@ fn section_headers(region: Region<'_>, header: &Header) -> Result<Vec<SectionHea
     SectionHeader::parse_from(&table, 0, count as usize, CONTEXT).map_err(BinaryError::malformed)
 }
 
-/// The string that starts at `offset` of a string table.
-pub(crate) fn string_at(table: &[u8], offset: usize) -> Option<&[u8]> {
-    let rest = table.get(offset..)?;
-    Some(&rest[..memchr::memchr(0, rest)?])
-}
-
 pub(crate) struct Note<'a> {
     pub(crate) owner: &'a [u8],
     pub(crate) kind: u32,
@@ -153,9 +155,9 @@ pub(crate) struct Note<'a> {
 pub(crate) fn notes(section: &[u8]) -> impl Iterator<Item = Result<Note<'_>, BinaryError>> {
     let mut position = 0;
     std::iter::from_fn(move || {
-        let header = section.get(position..)?.get(..12)?;
+        let header = section.get(position..)?.get(..NOTE_HEADER_SIZE)?;
         let [owner_size, data_size, kind] = [0, 4, 8].map(|at| little_endian(header, at, 4));
-        let start = position as u64 + 12;
+        let start = (position + NOTE_HEADER_SIZE) as u64;
         let data_start = start + owner_size.next_multiple_of(4);
         if data_start + data_size > section.len() as u64 {
             position = section.len();

@@ -9,6 +9,11 @@ use super::compression::{self, Codec};
 
 pub(crate) const MAGIC: &[u8] = b"KPAK";
 
+/// The magic number, the version and the offset of the table.
+const HEADER_SIZE: u64 = 16;
+/// Entries may share their bytes, but not so often that reading them never ends.
+const MAX_SHARING: u64 = 64;
+
 /// The `.rocm_kpack_ref` section, which a split host binary has in place of its device code.
 #[derive(Clone, Debug, Deserialize)]
 pub(crate) struct Reference {
@@ -71,9 +76,8 @@ pub(crate) fn read(
                     "its table has `{binary}` for {target}, but no entry holds it"
                 ))
             })?;
-            // Entries may share their bytes, but not so often that reading them never ends.
             stored_bytes += blob.len();
-            if stored_bytes / 64 > region.len() {
+            if stored_bytes / MAX_SHARING > region.len() {
                 return Err(BinaryError::malformed("its entries overlap"));
             }
             let payload = match (is_compressed, entry.original_size) {
@@ -91,20 +95,16 @@ pub(crate) fn read(
     Ok(())
 }
 
-/// Each entry's binary and target.
-pub(crate) fn contents(region: Region<'_>) -> Result<Vec<(String, String)>, BinaryError> {
-    let entries = table(region)?.toc.into_iter();
-    Ok(entries
-        .flat_map(|(binary, targets)| {
-            targets
-                .into_keys()
-                .map(move |target| (binary.clone(), target))
-        })
+/// The targets that the archive has code of a binary for, by its [`Reference::kernel_name`].
+pub(crate) fn targets_of(region: Region<'_>, binary: &str) -> Result<Vec<String>, BinaryError> {
+    Ok((table(region)?.toc.into_iter())
+        .filter(|(key, _)| key.split('#').next() == Some(binary))
+        .flat_map(|(_, targets)| targets.into_keys())
         .collect())
 }
 
 fn table(region: Region<'_>) -> Result<Table, BinaryError> {
-    let header = region.read(0, 16, "the archive's header")?;
+    let header = region.read(0, HEADER_SIZE, "the archive's header")?;
     let version = little_endian(&header, 4, 4);
     if version != 1 {
         return Err(BinaryError::Unknown(format!("kpack version {version}")));
@@ -123,17 +123,14 @@ fn frames(region: Region<'_>) -> Result<Vec<Region<'_>>, BinaryError> {
             .map(|bytes| little_endian(&bytes, 0, 4))
     };
     let mut position = 4;
-    (0..number_at(0)?)
-        .map(
-            |_| match region.slice(position + 4, number_at(position)?, WHAT)? {
-                frame if frame.len() == 0 => {
-                    Err(BinaryError::malformed("a compressed entry is empty"))
-                }
-                frame => {
-                    position += 4 + frame.len();
-                    Ok(frame)
-                }
-            },
-        )
-        .collect()
+    let mut frames = Vec::new();
+    for _ in 0..number_at(0)? {
+        let frame = region.slice(position + 4, number_at(position)?, WHAT)?;
+        if frame.len() == 0 {
+            return Err(BinaryError::malformed("a compressed entry is empty"));
+        }
+        position += 4 + frame.len();
+        frames.push(frame);
+    }
+    Ok(frames)
 }

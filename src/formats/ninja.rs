@@ -10,8 +10,10 @@ use rustc_hash::FxHashMap;
 use self::lexer::{Piece, Template};
 
 /// The most that one variable or command may expand to. Linux refuses a far shorter command.
-const MAX_VALUE_BYTES: usize = 16 << 20;
+pub(crate) const MAX_VALUE_BYTES: usize = 16 << 20;
 const MAX_NESTING: usize = 32;
+/// The most variables that one command may look up. Empty ones add nothing to its length.
+const MAX_LOOKUPS: u32 = 10_000;
 
 /// A file that the graph names.
 pub(crate) type NodeId = usize;
@@ -22,6 +24,8 @@ pub(crate) struct Graph {
     /// The manifests that were read, as the graph names them. The first is the top one.
     pub(crate) manifests: Vec<String>,
     pub(crate) edges: Vec<Edge>,
+    /// The size of the manifests together.
+    pub(crate) source_bytes: usize,
     nodes: Vec<Node>,
     ids: FxHashMap<String, NodeId>,
     rules: Vec<Rule>,
@@ -144,7 +148,7 @@ impl Graph {
     /// `None` if it refers to itself or grows past the limit.
     pub(crate) fn expand(&self, edge: &Edge, name: &str) -> Option<String> {
         let mut value = String::new();
-        let mut lookups_left = 10_000;
+        let mut lookups_left = MAX_LOOKUPS;
         self.expand_into(&mut value, edge, name, 0, &mut lookups_left)?;
         Some(value)
     }
@@ -289,6 +293,14 @@ mod tests {
             let error = parse(&[("top", top)]).unwrap_err();
             assert!(error.message.contains(message), "{top}: {error}");
         }
+    }
+
+    #[test]
+    fn includes_cannot_multiply_a_manifest_without_end() {
+        let (top, middle) = ("include middle\n".repeat(100), "include end\n".repeat(100));
+        let end = format!("#{}\n", "x".repeat(1 << 20));
+        let error = parse(&[("top", &top), ("middle", &middle), ("end", &end)]).unwrap_err();
+        assert!(error.message.contains("too often"), "{error}");
     }
 
     #[test]

@@ -159,6 +159,7 @@ impl Workspace {
             .lines
             .first()?
             .parts()
+            .into_iter()
             .take(manifest.common_depth())
             .collect();
         let mut candidates = bases_in(inventory, relative);

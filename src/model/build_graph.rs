@@ -1,24 +1,17 @@
 //! A Ninja graph in its build folder: what its paths mean, and which plugins its commands load.
 
+mod command;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::formats::ninja::{Edge, EdgeId, Graph, NodeId, canonical};
+use self::command::{is_absolute, loaded_plugins, words};
+use crate::formats::ninja::{Edge, EdgeId, Graph, MAX_VALUE_BYTES, NodeId, canonical};
 use crate::formats::span::Span;
 
-/// The options whose value is a plugin, without their leading dashes.
-const PLUGIN_OPTIONS: [&str; 5] = [
-    "fplugin",
-    "fpass-plugin",
-    "load",
-    "load-pass-plugin",
-    "hipspv-pass-plugin",
-];
-/// Where clang looks under `--hip-path` for the plugin that lowers HIP to SPIR-V.
-const HIP_PLUGINS: [&str; 2] = [
-    "lib/libLLVMHipSpvPasses.so",
-    "lib/llvm/libLLVMHipSpvPasses.so",
-];
+/// The commands together may be this many times as long as the manifests, beyond [`FREE_BYTES`].
+const MAX_COMMAND_RATIO: usize = 256;
+const FREE_BYTES: usize = 4 * MAX_VALUE_BYTES;
 
 #[derive(Debug)]
 pub(crate) struct BuildGraph {
@@ -128,36 +121,30 @@ impl BuildGraph {
 
     pub(crate) fn plugin_uses(&self) -> PluginUses {
         let mut uses = PluginUses::default();
-        for (step, edge) in self
-            .graph
-            .edges
-            .iter()
-            .enumerate()
-            .filter(|(_, edge)| !edge.is_phony())
-        {
-            let [Some(command), Some(response_file)] =
-                ["command", "rspfile_content"].map(|name| self.graph.expand(edge, name))
-            else {
+        let allowance = self.graph.source_bytes.saturating_mul(MAX_COMMAND_RATIO);
+        let mut bytes_left = allowance.saturating_add(FREE_BYTES);
+        let steps = self.graph.edges.iter().enumerate();
+        for (step, edge) in steps.filter(|(_, edge)| !edge.is_phony()) {
+            let command = (bytes_left > 0).then(|| self.command(edge)).flatten();
+            let cost = command.as_ref().map_or(MAX_VALUE_BYTES, String::len);
+            bytes_left = bytes_left.saturating_sub(cost);
+            let Some(command) = command else {
                 uses.unexpanded += 1;
                 continue;
             };
-            let command = format!("{command} {response_file}");
-            // Few commands have any of the options, and this is far quicker than splitting them.
-            if !["plugin", "-load", "-hip-path"]
-                .iter()
-                .any(|mark| command.contains(mark))
-            {
-                continue;
-            }
-            for plugin in loaded_plugins(&command, self.only_links(edge, &command))
-                .iter()
-                .filter_map(|path| self.output(path))
-            {
+            let paths = loaded_plugins(&command, self.only_links(edge, &command));
+            for plugin in paths.iter().filter_map(|path| self.output(path)) {
                 let steps = uses.by_plugin.entry(plugin).or_default();
                 steps.extend((steps.last() != Some(&step)).then_some(step));
             }
         }
         uses
+    }
+
+    /// A step's command, with its response file.
+    fn command(&self, edge: &Edge) -> Option<String> {
+        let command = self.graph.expand(edge, "command")?;
+        Some(command + " " + &self.graph.expand(edge, "rspfile_content")?)
     }
 
     /// Whether the step joins finished objects, and so runs no pass on device code.
@@ -170,124 +157,5 @@ impl BuildGraph {
         !edge.explicit_inputs().is_empty()
             && edge.explicit_inputs().iter().all(is_object)
             && !command.contains("-fgpu-rdc")
-    }
-}
-
-fn is_absolute(path: &str) -> bool {
-    path.starts_with('/') || path.get(1..2) == Some(":")
-}
-
-/// The paths at which a shell command may load a plugin.
-fn loaded_plugins(command: &str, only_links: bool) -> Vec<String> {
-    let words = words(command);
-    // These only hand the next word on to another tool.
-    let mut words = (words.iter())
-        .flat_map(|word| {
-            word.strip_prefix("-Wl,")
-                .map_or_else(|| vec![word.as_str()], |list| list.split(',').collect())
-        })
-        .filter(|word| {
-            !matches!(
-                *word,
-                "-Xclang" | "-Xlinker" | "-mllvm" | "-Xoffload-linker" | "-Xarch_device"
-            )
-        });
-    let mut folder = ".".to_owned();
-    let mut plugins = Vec::new();
-    while let Some(word) = words.next() {
-        let (option, attached) = word
-            .split_once('=')
-            .map_or((word, None), |(option, value)| (option, Some(value)));
-        let name = option
-            .strip_prefix('-')
-            .map(|name| name.trim_start_matches('-'));
-        let is_plugin = name.is_some_and(|name| PLUGIN_OPTIONS.contains(&name));
-        if !(is_plugin || word == "cd" || (name == Some("hip-path") && !only_links)) {
-            continue;
-        }
-        let Some(value) = attached.or_else(|| words.find(|word| *word != "/D")) else {
-            break;
-        };
-        let path = if is_absolute(value) {
-            value.to_owned()
-        } else {
-            format!("{folder}/{value}")
-        };
-        match name {
-            None => folder = path,
-            Some(_) if is_plugin => plugins.push(path),
-            Some(_) => plugins.extend(HIP_PLUGINS.map(|plugin| format!("{path}/{plugin}"))),
-        }
-    }
-    plugins
-}
-
-/// Splits a command as a shell does. A backslash escapes only a space or a quote, since it is also
-/// the separator of Windows.
-fn words(command: &str) -> Vec<String> {
-    let mut words = vec![String::new()];
-    let mut open_quote = None;
-    let mut characters = command.chars().peekable();
-    while let Some(character) = characters.next() {
-        let literal = match (character, open_quote) {
-            ('\\', _) => characters
-                .next_if(|next| matches!(next, ' ' | '"'))
-                .unwrap_or('\\'),
-            ('"' | '\'', None) | ('"', Some('"')) | ('\'', Some('\'')) => {
-                open_quote = open_quote.xor(Some(character));
-                continue;
-            }
-            (' ' | '\t' | '\n' | ';' | '&' | '(' | ')', None) => {
-                words.push(String::new());
-                continue;
-            }
-            _ => character,
-        };
-        words
-            .last_mut()
-            .into_iter()
-            .for_each(|word| word.push(literal));
-    }
-    words.retain(|word| !word.is_empty());
-    words
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn finds_a_plugin_however_it_is_named() {
-        for (command, plugin) in [
-            ("cc -fplugin=/b/p.so -c a.c", "/b/p.so"),
-            ("cc \"-fpass-plugin=/my b/p.so\"", "/my b/p.so"),
-            ("cc -Xclang -load -Xclang lib/p.so", "lib/p.so"),
-            ("cc -Wl,-O1,--load-pass-plugin=/b/p.so", "/b/p.so"),
-            (
-                "cd /b/sub && opt -load-pass-plugin ../p.so; true",
-                "/b/p.so",
-            ),
-            (
-                "clang --hip-path=/b -c a.hip",
-                "/b/lib/libLLVMHipSpvPasses.so",
-            ),
-        ] {
-            assert_eq!(
-                canonical(&loaded_plugins(command, false)[0]),
-                plugin,
-                "{command}"
-            );
-        }
-    }
-
-    #[test]
-    fn a_mere_mention_loads_nothing() {
-        for command in [
-            "cc -DPLUGIN=/b/p.so -fplugin-arg-p-x=1",
-            "cp /b/p.so load /c",
-            "cc --hip-path=/b a.o",
-        ] {
-            assert_eq!(loaded_plugins(command, true), [""; 0], "{command}");
-        }
     }
 }

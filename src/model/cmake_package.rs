@@ -26,6 +26,8 @@ pub(crate) struct CmakePackage {
     pub(crate) syntax_errors: Vec<Mention>,
     /// Includes and paths whose value cannot be told.
     pub(crate) unresolved: Vec<Mention>,
+    /// Its files that are there, and cannot be read.
+    pub(crate) unreadable: Vec<PathBuf>,
 }
 
 /// A name, and where it is written.
@@ -52,7 +54,9 @@ pub(crate) struct Link {
 pub(crate) struct NeededPath {
     /// What names it, such as `include` or ``IMPORTED_LOCATION_RELEASE of `roc::rocblas` ``.
     pub(crate) named_by: String,
-    pub(crate) written: Mention,
+    /// Where it is written.
+    pub(crate) file: PathBuf,
+    pub(crate) span: Span,
     pub(crate) place: Place,
 }
 
@@ -84,6 +88,10 @@ impl CmakePackage {
             .strip_suffix("-config.cmake")
             .or(file_name.strip_suffix("Config.cmake"))
             .filter(|name| !name.is_empty())
+    }
+
+    pub(crate) fn was_followed_whole(&self) -> bool {
+        self.syntax_errors.is_empty() && self.unresolved.is_empty() && self.unreadable.is_empty()
     }
 
     pub(crate) fn read(name: &str, config: &Path, files: &dyn Files) -> Self {
@@ -201,6 +209,17 @@ mod tests {
     }
 
     #[test]
+    fn a_long_list_cannot_be_used_without_end() {
+        let config = format!(
+            "set(A {})\n{}",
+            "/a;".repeat(10_000),
+            "set_and_check(B ${A})\n".repeat(100)
+        );
+        let package = read(&[("x-config.cmake", &config)]);
+        assert!(package.paths.len() < 400_000 && !package.unresolved.is_empty());
+    }
+
+    #[test]
     fn finds_links_inside_generator_expressions() {
         let config = r#"set_target_properties(x::x PROPERTIES INTERFACE_LINK_LIBRARIES "m;a::b;\$<LINK_ONLY:c::d-e>;\$<\$<BOOL:>:f::g>")"#;
         let package = read(&[("x-config.cmake", config)]);
@@ -232,7 +251,7 @@ mod tests {
             config in r"((set|include|if|else|endif|macro|foreach|file|get_filename_component|set_property)\((a |GLOB |PATH |é|\$\{|\}|\$\{a\}|\$\{CMAKE_CURRENT_LIST_FILE\}){0,5}\)\n){0,12}",
         ) {
             let package = read(&[("x-config.cmake", &config)]);
-            prop_assert!(package.paths.iter().all(|path| path.written.span.end as usize <= config.len()));
+            prop_assert!(package.paths.iter().all(|path| path.span.end as usize <= config.len()));
         }
     }
 }

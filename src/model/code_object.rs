@@ -1,11 +1,13 @@
 //! A code object: one ELF image of kernels for one target.
 
+mod container;
 mod descriptor;
 mod file;
 mod limits;
 mod metadata;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use goblin::elf::header::{EI_ABIVERSION, EI_OSABI, ET_DYN};
@@ -13,18 +15,23 @@ use goblin::elf::section_header::{SHN_UNDEF, SHT_DYNSYM, SHT_NOTE, SHT_STRTAB};
 use goblin::elf::sym::{STT_OBJECT, Sym};
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::container::{Container, HostSections};
 pub(crate) use self::descriptor::Descriptor;
-pub(crate) use self::file::{Container, HostSections, Image, ObjectFile, load_image, runs_on};
+pub(crate) use self::file::{Image, ObjectFile, load_image};
 pub(crate) use self::limits::Limits;
 use self::metadata::Notes;
 pub(crate) use self::metadata::{Argument, Metadata};
 use super::processor::Processor;
-use super::target::TargetId;
-use crate::formats::binary::{BinaryError, Region};
+use super::target::{TargetId, id_after_triple};
+use crate::formats::binary::{BinaryError, Region, string_at};
 use crate::formats::elf::{self, Elf};
 
 const OSABI_AMDHSA: u8 = 64;
 const NOTE_AMDGPU_METADATA: u32 = 32;
+/// The code-object version that `EI_ABIVERSION` counts from.
+const FIRST_VERSION: u16 = 2;
+/// A linker shares a name's tail with a few others at most.
+const MAX_NAME_SHARING: usize = 16;
 
 /// What an image declares. It keeps none of the image: code and arguments are read on request.
 #[derive(Debug)]
@@ -37,7 +44,7 @@ pub(crate) struct CodeObject {
     /// Whether it is a shared object for the HSA runtime, and no relocatable leftover.
     pub(crate) is_linked: bool,
     pub(crate) has_string_table: bool,
-    /// The distinct values of `amdhsa.target`. Assembly kernels often have none.
+    /// The distinct target ids in `amdhsa.target`. Assembly kernels often have none.
     pub(crate) metadata_targets: Vec<String>,
     /// Sorted by name.
     kernels: Vec<Kernel>,
@@ -63,7 +70,7 @@ impl CodeObject {
     pub(crate) const VERSIONS: std::ops::RangeInclusive<u16> = 3..=6;
 
     pub(crate) fn parse(image: Region<'_>) -> Result<Self, BinaryError> {
-        if !elf::is_amdgpu(&image.head(20)?) {
+        if !elf::is_amdgpu(&image.head(elf::IDENTITY_SIZE as u64)?) {
             return Err(BinaryError::malformed(
                 "it holds other data in place of code for an AMD GPU",
             ));
@@ -88,14 +95,17 @@ impl CodeObject {
             offset: section.sh_offset,
         })
         .collect();
+        let metadata_targets: BTreeSet<_> = (notes.targets.iter())
+            .map(|&target| id_after_triple(target).unwrap_or(target))
+            .collect();
         Ok(Self {
-            version: u16::from(elf.header.e_ident[EI_ABIVERSION]) + 2,
+            version: u16::from(elf.header.e_ident[EI_ABIVERSION]) + FIRST_VERSION,
             flags: elf.header.e_flags,
             size: image.len(),
             is_linked: elf.header.e_type == ET_DYN && elf.header.e_ident[EI_OSABI] == OSABI_AMDHSA,
             has_string_table: (elf.section_named(".strtab"))
                 .is_some_and(|table| table.sh_type == SHT_STRTAB && table.sh_size > 0),
-            metadata_targets: notes.targets.iter().map(ToString::to_string).collect(),
+            metadata_targets: metadata_targets.into_iter().map(String::from).collect(),
             kernels: kernels(&elf, notes)?,
             code_sections,
         })
@@ -104,8 +114,8 @@ impl CodeObject {
     /// The target that its flags state. `None` if the processor's number is not known.
     pub(crate) fn target(&self) -> Option<TargetId> {
         let processor = Processor::numbered(self.processor_number())?;
-        let (xnack, sramecc) = if self.version < 4 {
-            // One bit each, and no way to say "any".
+        let (xnack, sramecc) = if !self.can_state_any() {
+            // One bit each.
             let bit =
                 |mask: u32, is_supported: bool| is_supported.then_some(self.flags & mask != 0);
             (
@@ -124,6 +134,11 @@ impl CodeObject {
             sramecc,
             xnack,
         })
+    }
+
+    /// Whether its flags can leave a feature open. Before version 4, each is on or off.
+    pub(crate) fn can_state_any(&self) -> bool {
+        self.version >= 4
     }
 
     /// Whether [`Self::kernels`] is all that it holds. Stripping may take the section table too.
@@ -199,12 +214,11 @@ fn kernels(elf: &Elf<'_>, notes: Notes<'_>) -> Result<Vec<Kernel>, BinaryError> 
     let mut descriptors = FxHashMap::default();
     let mut name_bytes = 0;
     for symbol in symbols.iter().filter(|symbol| may_be_descriptor(symbol)) {
-        let name = elf::string_at(&names, symbol.st_name).ok_or_else(|| {
+        let name = string_at(&names, symbol.st_name).ok_or_else(|| {
             BinaryError::malformed("a symbol's name lies outside the string table")
         })?;
-        // A linker shares a name's tail with a few others at most.
         name_bytes += name.len();
-        if name_bytes / 16 > names.len() {
+        if name_bytes / MAX_NAME_SHARING > names.len() {
             return Err(BinaryError::malformed("its symbols' names overlap"));
         }
         if name.ends_with(b".kd") {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::target::TargetId;
 use crate::formats::span::Span;
 
 #[derive(Debug)]
@@ -40,13 +41,13 @@ impl Manifest {
         let Some(first) = self.lines.first() else {
             return 0;
         };
+        let first = first.parts();
         let shared = |line: &Line| {
-            let folders = line
-                .parts()
-                .zip(first.parts())
+            let parts = line.parts();
+            let folders = &parts[..parts.len().saturating_sub(1)];
+            (folders.iter().zip(&first))
                 .take_while(|(a, b)| a == b)
-                .count();
-            folders.min(line.parts().count().saturating_sub(1))
+                .count()
         };
         self.lines.iter().map(shared).min().unwrap_or_default()
     }
@@ -54,7 +55,7 @@ impl Manifest {
 
 impl Line {
     /// The names on the way to the file. None of them leads upward or to another drive.
-    pub(crate) fn parts(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn parts(&self) -> Vec<&str> {
         let mut parts = Vec::new();
         for (position, part) in self.path.split('/').enumerate() {
             match part {
@@ -64,22 +65,20 @@ impl Line {
                 name => parts.push(name),
             }
         }
-        parts.into_iter()
+        parts
     }
 
     /// The path below its first `depth` folders.
     pub(crate) fn below(&self, depth: usize) -> PathBuf {
-        self.parts().skip(depth).collect()
+        self.parts().iter().skip(depth).collect()
     }
 
     /// Where the file lies in a library `folder`, which has moved since the line was written.
     pub(crate) fn in_library(&self, folder: &Path) -> PathBuf {
-        let parts: Vec<_> = self.parts().collect();
+        let parts = self.parts();
         let kept = match parts[..] {
             // A GPU's subfolder is kept, unless the manifest lies in it.
-            [.., gpu, _]
-                if gpu.parse::<super::target::TargetId>().is_ok() && !folder.ends_with(gpu) =>
-            {
+            [.., gpu, _] if gpu.parse::<TargetId>().is_ok() && !folder.ends_with(gpu) => {
                 let is_in_library = parts.len() == 2 || parts[parts.len() - 3] == "library";
                 1 + usize::from(is_in_library)
             }

@@ -96,7 +96,39 @@ impl fmt::Display for TargetId {
     }
 }
 
-fn is_generic(processor: &str) -> bool {
+/// The processor of a target id in its canonical spelling, valid or not.
+pub(crate) fn processor_of(id: &str) -> &str {
+    id.split(':').next().unwrap_or(id)
+}
+
+/// The target id in `amdgcn-amd-amdhsa--gfx908`. `None` if there is no triple for the HSA runtime.
+pub(crate) fn id_after_triple(text: &str) -> Option<&str> {
+    let (_, rest) = text.split_once("-amd-amdhsa-")?;
+    // The triple's environment may be empty, `unknown` or, in old bundles, left out.
+    Some(match rest.find("gfx") {
+        Some(start) => &rest[start..],
+        None => rest.trim_start_matches('-'),
+    })
+}
+
+/// Whether code built for the processor `code` loads on `device`. `None` if that is not known.
+pub(crate) fn runs_on(code: &str, device: &str) -> Option<bool> {
+    let generic = Processor::named(device).and_then(|device| device.generic);
+    if code == device || generic == Some(code) {
+        return Some(true);
+    }
+    let Some(isa) = Isa::of(device) else {
+        return Some(false);
+    };
+    // A stepping may or may not have a number of its own, and a new GPU may join a family.
+    let is_stepping_of_it = isa.to_string() == code;
+    let may_be_its_family =
+        generic.is_none() && isa.0 >= 10 && code.starts_with(&format!("gfx{}-", isa.0));
+    (!is_stepping_of_it && !may_be_its_family).then_some(false)
+}
+
+/// Whether `processor` names a family, as `gfx11-generic` does.
+pub(crate) fn is_generic(processor: &str) -> bool {
     let version = processor
         .strip_prefix("gfx")
         .and_then(|rest| rest.strip_suffix("-generic"));

@@ -238,6 +238,14 @@ fn a_targets_file_that_was_cut_short_is_invalid() {
 }
 
 #[test]
+fn a_targets_file_that_cannot_be_read_is_no_pass() {
+    let project = prefix();
+    fs::remove_file(project.path(TARGETS)).unwrap();
+    fs::create_dir(project.path(TARGETS)).unwrap();
+    lint(&project).not_checked("install/invalid-cmake");
+}
+
+#[test]
 fn links_resolve_inside_their_root() {
     let project = prefix();
     project

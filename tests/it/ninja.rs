@@ -105,6 +105,17 @@ fn a_plugin_from_elsewhere_is_not_the_graphs() {
 }
 
 #[test]
+fn commands_that_grow_out_of_all_proportion_are_not_checked() {
+    let steps: String = (0..100)
+        .map(|step| format!("build {step}.o: run\n"))
+        .collect();
+    let doubling = "a = $a$a\n".repeat(22);
+    let graph = format!("a = x\n{doubling}rule run\n  command = $a\n{steps}");
+    let ran = Project::new().write("build.ninja", graph).lint(&[]);
+    ran.clean().not_checked("ninja/unordered-plugin");
+}
+
+#[test]
 fn a_graph_that_ninja_refuses_is_a_finding() {
     let project = Project::new();
     project.write("build.ninja", "\ninclude rules.ninja\n");

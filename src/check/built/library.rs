@@ -9,10 +9,9 @@ use crate::check::Context;
 use crate::check::context::Job;
 use crate::finding::Report;
 use crate::input::library::{read_files, read_reachable_catalogs};
-use crate::model::code_object::runs_on;
 use crate::model::library::name::{self, Role};
 use crate::model::library::{Contents, Library, LibraryFile, Resolution};
-use crate::model::target::TargetId;
+use crate::model::target::{TargetId, runs_on};
 use crate::rules::library::{self as rules, Subject};
 use crate::rules::object::Setting;
 

@@ -177,7 +177,7 @@ pub(super) fn file(workspace: &Workspace, entry: &Entry, details: bool) -> Resul
             };
             (
                 "ext-op-catalog",
-                json!({"gpus": ext_ops.processors().map(row).collect::<Vec<_>>()}),
+                json!({"gpus": ext_ops.processors().into_iter().map(row).collect::<Vec<_>>()}),
             )
         }
         Contents::Opaque | Contents::NotRead => ("mapping", json!({})),

@@ -12,15 +12,16 @@ use goblin::elf::symver::{VER_FLG_BASE, VERSYM_VERSION};
 use goblin::elf::{Elf, Header, ProgramHeader, SectionHeader, Sym, Symtab};
 use rustc_hash::FxHashMap;
 
-use super::{
-    Error, HostLibrary, Image, NameBudget, Region, Segment, Symbol, damaged, integer, read_table,
-};
+use super::image::{Image, NameBudget, Segment, read_table};
+use super::{Error, HostLibrary, Symbol, damaged};
+use crate::formats::binary::Region;
+use crate::formats::elf::{HEADER_SIZE, program_headers};
 
 /// Room for the 32,767 versions that an index can name.
 const MAX_VERSION_BYTES: u64 = 2 << 20;
 
 pub(super) fn read(region: Region<'_>) -> Result<HostLibrary, Error> {
-    let head = read_table(region, "the header", 0, 64)?;
+    let head = region.read(0, HEADER_SIZE, "the header")?;
     let damaged_header = |_| damaged("the header");
     let header = Elf::parse_header(&head).map_err(damaged_header)?;
     let context = Ctx::new(
@@ -28,15 +29,7 @@ pub(super) fn read(region: Region<'_>) -> Result<HostLibrary, Error> {
         header.endianness().map_err(damaged_header)?,
     );
 
-    let what = "the program header table";
-    let count = usize::from(header.e_phnum);
-    let table = read_table(
-        region,
-        what,
-        header.e_phoff,
-        (count * ProgramHeader::size(context)) as u64,
-    )?;
-    let programs = ProgramHeader::parse(&table, 0, count, context).map_err(|_| damaged(what))?;
+    let programs = program_headers(region, &header, context)?;
     let dynamic = (programs.iter())
         .find(|program| program.p_type == PT_DYNAMIC && program.p_filesz > 0)
         .ok_or(Error::NotDynamic)?;
@@ -67,8 +60,15 @@ struct Tables<'a> {
 }
 
 impl Tables<'_> {
+    /// The number of `width` bytes at `offset` in the file's byte order, if `bytes` holds it.
     fn integer(&self, bytes: &[u8], offset: usize, width: usize) -> Option<u64> {
-        integer(bytes, offset, width, self.context.is_little_endian())
+        let field = bytes.get(offset..offset.checked_add(width)?)?.iter();
+        let push = |value: u64, byte: &u8| value << 8 | u64::from(*byte);
+        Some(if self.context.is_little_endian() {
+            field.rev().fold(0, push)
+        } else {
+            field.fold(0, push)
+        })
     }
 
     fn read_tags(&mut self, dynamic: &ProgramHeader) -> Result<(), Error> {
@@ -134,7 +134,16 @@ impl Tables<'_> {
                 .collect(),
             ..HostLibrary::default()
         };
+        self.read_symbols(&mut library, name)?;
+        Ok(library)
+    }
 
+    /// `name` gives the string at an offset of the string table.
+    fn read_symbols(
+        &self,
+        library: &mut HostLibrary,
+        mut name: impl FnMut(u64) -> Result<String, Error>,
+    ) -> Result<(), Error> {
         let what = "the symbol table";
         let count = self.symbol_count()?;
         let size = count.saturating_mul(Sym::size(self.context.container) as u64);
@@ -171,12 +180,13 @@ impl Tables<'_> {
                 library.exports.push(entry);
             }
         }
-        Ok(library)
+        Ok(())
     }
 
     /// The dynamic section does not state this number.
     fn symbol_count(&self) -> Result<u64, Error> {
         if let Some(address) = self.value(DT_HASH) {
+            // The number of buckets, and then that of chains, which is one for each symbol.
             let head = self.image.read("the hash table", address, 8)?;
             return self
                 .integer(&head, 4, 4)
@@ -243,10 +253,12 @@ impl Tables<'_> {
                 self.integer(entry, offset, width)
                     .ok_or_else(|| damaged(what))
             };
-            if field(2, 2)? & u64::from(VER_FLG_BASE) == 0 {
-                names.insert(field(4, 2)?, field(field(12, 4)? as usize, 4)?);
+            let (flags, index) = (field(2, 2)?, field(4, 2)?);
+            let (name_at, next) = (field(12, 4)?, field(16, 4)?);
+            if flags & u64::from(VER_FLG_BASE) == 0 {
+                names.insert(index, field(name_at as usize, 4)?);
             }
-            match field(16, 4)? {
+            match next {
                 0 => return Ok(names),
                 next => entry = entry.get(next as usize..).ok_or_else(|| damaged(what))?,
             }

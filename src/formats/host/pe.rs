@@ -1,69 +1,38 @@
 //! The export names of a PE file, and the DLLs that it imports from.
 
-use super::{
-    Error, Format, HostLibrary, Image, NameBudget, Region, Segment, Symbol, damaged, integer,
-    read_table,
-};
+use super::image::{Image, NameBudget, Segment};
+use super::{Error, Format, HostLibrary, Symbol, damaged};
+use crate::formats::binary::{Region, little_endian};
+use crate::formats::pe::{Directory, Pe};
 
-const SECTION_BYTES: u64 = 40;
+const EXPORT_DIRECTORY_BYTES: u64 = 40;
 const IMPORT_BYTES: usize = 20;
+/// Names reach their functions through 16-bit ordinals.
+const MAX_EXPORTS: u64 = 1 << 16;
 const MAX_IMPORTED_DLLS: u64 = 4096;
 /// MSVC replaces a longer decorated name by a hash; MinGW's can be longer.
 const USUAL_NAME_BYTES: u64 = 4096;
 const MAX_NAME_BYTES: u64 = 1 << 20;
 
-fn field(bytes: &[u8], offset: usize, width: usize) -> Result<u64, Error> {
-    integer(bytes, offset, width, true).ok_or_else(|| damaged("the header"))
-}
-
-pub(super) fn read(region: Region<'_>) -> Result<HostLibrary, Error> {
-    let signature_at = field(&read_table(region, "the header", 0, 64)?, 60, 4)?;
-    let coff = read_table(region, "the header", signature_at, 24)?;
-    if !coff.starts_with(b"PE\0\0") {
-        return Err(Error::UnknownFormat);
-    }
-    let (section_count, optional_size) = (field(&coff, 6, 2)?, field(&coff, 20, 2)?);
-    let optional = read_table(region, "the header", signature_at + 24, optional_size)?;
-    let directories_at = match field(&optional, 0, 2)? {
-        0x10b => 96,
-        0x20b => 112,
-        _ => return Err(damaged("the header")),
-    };
-    let directory_count = field(&optional, directories_at - 4, 4)?;
-    let directory = |index: usize| {
-        let address = integer(&optional, directories_at + 8 * index, 4, true)?;
-        ((index as u64) < directory_count && address != 0).then_some(address)
-    };
-
-    let sections = read_table(
-        region,
-        "the section table",
-        signature_at + 24 + optional_size,
-        section_count * SECTION_BYTES,
-    )?;
-    let segments = sections
-        .chunks_exact(SECTION_BYTES as usize)
-        .map(|section| {
-            Ok(Segment {
-                address: field(section, 12, 4)?,
-                size: field(section, 16, 4)?,
-                offset: field(section, 20, 4)?,
-            })
-        });
-    let image = Image::new(region, segments.collect::<Result<_, Error>>()?)?;
-
+pub(super) fn read(file: Region<'_>) -> Result<HostLibrary, Error> {
+    let pe = Pe::parse(file)?.ok_or(Error::UnknownFormat)?;
+    let segments = pe.sections().map(|section| Segment {
+        address: section.address,
+        offset: section.offset,
+        size: section.size,
+    });
     let mut tables = Tables {
-        image,
+        image: Image::new(file, segments.collect())?,
         budget: NameBudget::new(),
     };
     let mut library = HostLibrary {
         format: Format::Pe,
         ..HostLibrary::default()
     };
-    if let Some(address) = directory(0) {
+    if let Some(address) = pe.directory(Directory::Exports)? {
         tables.read_exports(address, &mut library)?;
     }
-    if let Some(address) = directory(1) {
+    if let Some(address) = pe.directory(Directory::Imports)? {
         library.needed = tables.imported_dlls(address)?;
     }
     Ok(library)
@@ -89,21 +58,16 @@ impl Tables<'_> {
 
     fn read_exports(&mut self, address: u64, library: &mut HostLibrary) -> Result<(), Error> {
         let what = "the export table";
-        let directory = self.image.read(what, address, 40)?;
-        let (own_name, count, names) = (
-            field(&directory, 12, 4)?,
-            field(&directory, 24, 4)?,
-            field(&directory, 32, 4)?,
-        );
-        // Names reach their functions through 16-bit ordinals.
-        if count > 1 << 16 {
+        let directory = self.image.read(what, address, EXPORT_DIRECTORY_BYTES)?;
+        let [own_name, count, names] = [12, 24, 32].map(|at| little_endian(&directory, at, 4));
+        if count > MAX_EXPORTS {
             return Err(damaged(what));
         }
         if own_name != 0 {
             library.soname = Some(self.name(own_name)?);
         }
         for pointer in self.image.read(what, names, 4 * count)?.chunks_exact(4) {
-            let name = self.name(field(pointer, 0, 4)?)?;
+            let name = self.name(little_endian(pointer, 0, 4))?;
             library.exports.push(Symbol {
                 name,
                 is_strong: true,
@@ -120,7 +84,8 @@ impl Tables<'_> {
             MAX_IMPORTED_DLLS * IMPORT_BYTES as u64,
         )?;
         (table.chunks_exact(IMPORT_BYTES))
-            .map_while(|entry| integer(entry, 12, 4, true).filter(|&name| name != 0))
+            .map(|entry| little_endian(entry, 12, 4))
+            .take_while(|&name| name != 0)
             .map(|name| self.name(name))
             .collect()
     }

@@ -1,14 +1,19 @@
 //! The statements of a Ninja manifest, gathered into a graph.
 
+use rustc_hash::FxHashSet;
+
 use super::lexer::{Fault, Lexer, Piece, Template};
 use super::{
     Edge, Error, Graph, Loader, MAX_NESTING, MAX_VALUE_BYTES, Node, NodeId, Rule, Scope, canonical,
     last_named,
 };
 
-/// Variables may expand to this many times the manifests' own size, beyond one largest value.
+/// Variables may expand to this many times the manifests' own size, beyond [`FREE_BYTES`].
 const MAX_EXPANSION: usize = 64;
+const FREE_BYTES: usize = 4 * MAX_VALUE_BYTES;
 const MAX_MANIFESTS: usize = 100_000;
+/// The most that may be read of manifests that were read before, as a file of rules may be.
+const MAX_REPEATED_BYTES: usize = 16 << 20;
 
 pub(super) fn parse(top: &str, load: &mut Loader<'_>) -> Result<Graph, Error> {
     let source = load(top).map_err(|message| Error {
@@ -19,7 +24,9 @@ pub(super) fn parse(top: &str, load: &mut Loader<'_>) -> Result<Graph, Error> {
     let mut parser = Parser {
         graph: Graph::default(),
         load,
-        bytes_left: 4 * MAX_VALUE_BYTES,
+        bytes_left: FREE_BYTES,
+        included: FxHashSet::default(),
+        repeated_bytes: 0,
     };
     parser.graph.scopes.push(Scope::default());
     parser.manifest(top, &source, 0, 0)?;
@@ -31,6 +38,8 @@ struct Parser<'a, 'b> {
     load: &'a mut Loader<'b>,
     /// What expansion may still produce.
     bytes_left: usize,
+    included: FxHashSet<String>,
+    repeated_bytes: usize,
 }
 
 /// An `include` or `subninja` statement.
@@ -50,6 +59,7 @@ impl Parser<'_, '_> {
     ) -> Result<(), Error> {
         let index = self.graph.manifests.len();
         self.graph.manifests.push(name.to_owned());
+        self.graph.source_bytes += source.len();
         self.bytes_left = self
             .bytes_left
             .saturating_add(source.len().saturating_mul(MAX_EXPANSION));
@@ -98,16 +108,7 @@ impl Parser<'_, '_> {
             "include" | "subninja" => {
                 let path = self.evaluate(&lexer.path()?.0, scope, &[], start)?;
                 lexer.end_of_line()?;
-                if depth >= MAX_NESTING || self.graph.manifests.len() >= MAX_MANIFESTS {
-                    return Err((
-                        start,
-                        format!(
-                            "`{path}` is nested too deeply or too often; does it include itself?"
-                        ),
-                    ));
-                }
-                let source = (self.load)(&path)
-                    .map_err(|why| (start, format!("cannot read `{path}`: {why}")))?;
+                let source = (self.load_included(&path, depth)).map_err(|why| (start, why))?;
                 let mut scope = scope;
                 if word == "subninja" {
                     self.graph.scopes.push(Scope {
@@ -128,6 +129,22 @@ impl Parser<'_, '_> {
             }
         }
         Ok(None)
+    }
+
+    fn load_included(&mut self, path: &str, depth: usize) -> Result<Vec<u8>, String> {
+        let source = (self.load)(path).map_err(|why| format!("cannot read `{path}`: {why}"))?;
+        if !self.included.insert(canonical(path)) {
+            self.repeated_bytes += source.len();
+        }
+        if depth >= MAX_NESTING
+            || self.graph.manifests.len() >= MAX_MANIFESTS
+            || self.repeated_bytes > MAX_REPEATED_BYTES
+        {
+            return Err(format!(
+                "`{path}` is nested too deeply or too often; does it include itself?"
+            ));
+        }
+        Ok(source)
     }
 
     fn edge(&mut self, lexer: &mut Lexer<'_>, manifest: usize, scope: usize) -> Result<(), Fault> {
@@ -175,17 +192,9 @@ impl Parser<'_, '_> {
         };
         let (outputs, inputs) = (nodes(outputs)?, nodes(inputs)?);
 
-        let id = self.graph.edges.len();
-        for &output in &outputs {
-            self.graph.nodes[output].producer.get_or_insert(id);
-        }
-        for &input in &inputs {
-            self.graph.nodes[input].consumers.push(id);
-        }
-        let span = start..end;
-        self.graph.edges.push(Edge {
+        self.add_edge(Edge {
             manifest,
-            span,
+            span: start..end,
             outputs,
             inputs,
             explicit_outputs,
@@ -195,6 +204,17 @@ impl Parser<'_, '_> {
             bindings,
         });
         Ok(())
+    }
+
+    fn add_edge(&mut self, edge: Edge) {
+        let id = self.graph.edges.len();
+        for &output in &edge.outputs {
+            self.graph.nodes[output].producer.get_or_insert(id);
+        }
+        for &input in &edge.inputs {
+            self.graph.nodes[input].consumers.push(id);
+        }
+        self.graph.edges.push(edge);
     }
 
     fn node(&mut self, path: &str) -> NodeId {

@@ -44,7 +44,7 @@ impl Workspace {
             return self.yaml_catalog_bytes(path);
         }
         self.with_bytes(path, |region| {
-            let head = region.head(64)?;
+            let head = region.signature()?;
             let first = *head.first().ok_or(BinaryError::Empty)?;
             // The runtime tells zlib by the name. Builds that are patched for zstd tell it by content.
             match (name.ends_with(".zlib"), Codec::sniff(&head)) {
@@ -99,7 +99,7 @@ impl Workspace {
             && name.ends_with(".co")
             && name::target_of(name).is_none();
         self.with_bytes(&entry.path, |region| {
-            Ok(entry.is_named || !is_ambiguous || ObjectFile::is_device_code(&region.head(64)?))
+            Ok(entry.is_named || !is_ambiguous || ObjectFile::is_device_code(&region.signature()?))
         })
         .unwrap_or(false)
     }

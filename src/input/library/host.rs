@@ -73,13 +73,12 @@ impl Workspace {
             .iter()
             .flat_map(|pattern| self.expand_gpu(&absolute(folder, Path::new(pattern))));
         // An archive that cannot be read serves no target, and is reported as a file of its own.
-        (archives.flat_map(|archive| {
-            self.with_bytes(&archive, kpack::contents)
-                .unwrap_or_default()
-        }))
-        .filter(|(binary, _)| binary.split('#').next() == Some(&reference.kernel_name))
-        .map(|(_, target)| target)
-        .collect()
+        let targets_in = |archive: PathBuf| {
+            self.with_bytes(&archive, |region| {
+                kpack::targets_of(region, &reference.kernel_name)
+            })
+        };
+        archives.flat_map(targets_in).flatten().collect()
     }
 
     /// The files that `pattern` names, with any GPU in place of `@GFXARCH@`.

@@ -1,11 +1,12 @@
 //! hipBLASLt's catalog of extension operations: softmax, layer norm and amax.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
 use crate::formats::binary::BinaryError;
 use crate::formats::msgpack;
+use crate::model::target::processor_of;
 
 /// By GPU, by operation, and by data type.
 #[derive(Debug, Deserialize)]
@@ -23,8 +24,8 @@ impl ExtOps {
         msgpack::deserialize(bytes)
     }
 
-    pub(crate) fn processors(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(|gpu| processor_of(gpu))
+    pub(crate) fn processors(&self) -> BTreeSet<&str> {
+        self.0.keys().map(|gpu| processor_of(gpu)).collect()
     }
 
     /// Each kernel for `processor`, after the name of its operation.
@@ -51,8 +52,4 @@ impl ExtOp {
     pub(crate) fn file_name(&self) -> &str {
         self.co_path.rsplit(['/', '\\']).next().unwrap_or_default()
     }
-}
-
-fn processor_of(gpu: &str) -> &str {
-    gpu.split(':').next().unwrap_or(gpu)
 }

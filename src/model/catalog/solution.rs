@@ -25,7 +25,7 @@ pub(crate) struct Solution {
     pub(crate) problem: Arc<ProblemType>,
     /// Threads in a workgroup.
     pub(crate) workgroup_size: u64,
-    /// How many workgroups share one sum. Below 1, the host chooses at run time.
+    /// How many workgroups share one sum. At -1, the host chooses at run time.
     pub(crate) global_split: i32,
     /// The most partial sums that one conversion kernel is unrolled for.
     pub(crate) global_split_unroll: u32,
@@ -80,8 +80,8 @@ impl ProblemType {
                 b"useGradient" => problem.is_gradient = level(reader)? != 0,
                 b"useE" => problem.writes_e = level(reader)? != 0,
                 b"useBias" => problem.bias = level(reader)?,
-                b"biasDataTypeWhiteList" => problem.bias_types = reader.list(text)?,
-                b"biasSrcWhiteList" => problem.bias_sources = reader.list(level)?,
+                b"biasDataTypeWhiteList" => problem.bias_types = short_list(reader, text)?,
+                b"biasSrcWhiteList" => problem.bias_sources = short_list(reader, level)?,
                 b"useScaleAlphaVec" => problem.alpha_vector = level(reader)?,
                 // It was a boolean before there were vector scales.
                 b"useScaleAB" if reader.peek()? == Kind::Boolean => {
@@ -106,6 +106,18 @@ impl ProblemType {
 
 fn text(reader: &mut Reader<'_>) -> Result<String, Error> {
     reader.string().map(String::from)
+}
+
+/// A list of data types or tensors. Each item adds helper names, so their number is bounded.
+fn short_list<'a, T>(
+    reader: &mut Reader<'a>,
+    item: fn(&mut Reader<'a>) -> Result<T, Error>,
+) -> Result<Vec<T>, Error> {
+    const MAX_ITEMS: usize = 256;
+    if { *reader }.array()? > MAX_ITEMS {
+        return Err(reader.invalid("more types or sources of bias than the limit of 256"));
+    }
+    reader.list(item)
 }
 
 /// A small number. Releases differ in which of these they write as booleans.

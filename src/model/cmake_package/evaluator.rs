@@ -1,12 +1,16 @@
 //! Follows a package's commands from its config file on.
 
+mod blocks;
+mod targets;
+
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
 
+use self::blocks::{Blocks, Certainty};
 use super::variables::{HOME, Variables, place};
-use super::{CmakePackage, Files, Link, Mention, NeededPath, Place};
-use crate::formats::cmake::{self, Argument, Command};
+use super::{CmakePackage, Files, Mention, NeededPath, Place};
+use crate::formats::cmake::{self, Argument};
 use crate::formats::span::Span;
 
 const MAX_INCLUDE_DEPTH: usize = 32;
@@ -34,15 +38,6 @@ pub(super) fn evaluate(package: CmakePackage, files: &dyn Files) -> CmakePackage
     evaluator.package
 }
 
-/// Whether a command runs when a consumer first finds the package.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Certainty {
-    Runs,
-    MayRun,
-    /// In the body of a macro or function, or in a branch that changes nothing for us.
-    Skipped,
-}
-
 struct Evaluator<'a> {
     package: CmakePackage,
     files: &'a dyn Files,
@@ -64,7 +59,7 @@ impl Context<'_> {
         Mention {
             name: name.to_owned(),
             file: self.file.to_owned(),
-            span: Span::new(argument.span.start, argument.span.end),
+            span: span_of(argument),
         }
     }
 }
@@ -85,40 +80,42 @@ impl Evaluator<'_> {
                 span: Span::default(),
             });
         }
-        let Some(text) = self.files.text(&file) else {
-            return;
-        };
+        match self.files.text(&file) {
+            Some(text) => self.run_file(
+                &text,
+                value,
+                Context {
+                    file: &file,
+                    certainty,
+                    depth,
+                },
+            ),
+            None if self.is_listed(&file) => self.package.unreadable.push(file),
+            None => {}
+        }
+    }
 
-        // The certainty in each open block, after that of the file itself.
-        let mut blocks = vec![certainty];
-        for command in cmake::commands(&text) {
+    fn is_listed(&self, file: &Path) -> bool {
+        let names = self.files.names_in(file.parent().unwrap_or(file));
+        names.iter().any(|name| file.ends_with(name))
+    }
+
+    /// `value` is the file's path, as a variable holds it.
+    fn run_file(&mut self, text: &str, value: &str, context: Context<'_>) {
+        let mut blocks = Blocks::new(context.certainty);
+        for command in cmake::commands(text) {
             let command = match command {
                 Ok(command) => command,
                 Err(error) => {
-                    let span = Span::new(error.offset, error.offset);
                     return self.package.syntax_errors.push(Mention {
                         name: error.to_string(),
-                        file,
-                        span,
+                        file: context.file.to_owned(),
+                        span: Span::new(error.offset, error.offset),
                     });
                 }
             };
-            let certainty = blocks.last().copied().unwrap_or(certainty);
             let name = command.name.to_ascii_lowercase();
-            match name.as_str() {
-                "if" | "while" => blocks.push(certainty.max(condition(&command))),
-                "foreach" => blocks.push(certainty),
-                "macro" | "function" => blocks.push(Certainty::Skipped),
-                "else" | "elseif" => {
-                    blocks.pop();
-                    let outer = blocks.last().copied().unwrap_or(certainty);
-                    blocks.push(outer.max(Certainty::MayRun));
-                }
-                "endif" | "endwhile" | "endforeach" | "endmacro" | "endfunction" => {
-                    _ = blocks.pop()
-                }
-                _ => {}
-            }
+            let certainty = blocks.pass(&name, &command.arguments);
             if certainty != Certainty::Skipped {
                 // An included file has changed these.
                 self.variables
@@ -129,9 +126,8 @@ impl Evaluator<'_> {
                     &name,
                     &command.arguments,
                     Context {
-                        file: &file,
                         certainty,
-                        depth,
+                        ..context
                     },
                 );
             }
@@ -139,7 +135,6 @@ impl Evaluator<'_> {
     }
 
     fn run(&mut self, name: &str, arguments: &[Argument<'_>], context: Context<'_>) {
-        let has = |word| arguments.iter().any(|argument| argument.text == word);
         match (name, arguments) {
             ("set", [variable, values @ ..]) => self.assign(variable, self.list(values), context),
             ("set_and_check", [variable, value]) => {
@@ -161,68 +156,35 @@ impl Evaluator<'_> {
             ("foreach", [variable, keyword, kind, list])
                 if (keyword.text, kind.text) == ("IN", "LISTS") =>
             {
-                self.variables.set(
-                    variable.text,
-                    self.variables.expand(&format!("${{{}}}", list.text)),
-                );
+                let items = self.variables.expand(&format!("${{{}}}", list.text));
+                self.variables.set(variable.text, items);
             }
             ("foreach", [variable, list]) => self.variables.set(variable.text, self.expand(list)),
             ("unset" | "foreach", [variable, ..]) | ("list", [_, variable, ..]) => {
                 self.variables.set(variable.text, None)
             }
-            ("include", [path, ..]) => {
-                let certainty = if has("OPTIONAL") {
-                    Certainty::MayRun
-                } else {
-                    context.certainty
-                };
-                self.need(
-                    "`include`",
-                    path,
-                    Context {
-                        certainty,
-                        ..context
-                    },
-                );
-                for value in self.expand(path).unwrap_or_default().split(';') {
-                    self.include(value, certainty, context.depth + 1);
-                }
-            }
+            ("include", [path, options @ ..]) => self.run_include(path, options, context),
             ("find_dependency" | "find_package", [package, ..]) => {
                 let mentions = self.named(package, context);
                 self.package.dependencies.extend(mentions);
             }
-            ("add_library" | "add_executable", [target, ..]) => {
-                let mentions = self.named(target, context);
-                if context.certainty == Certainty::Runs
-                    && has("IMPORTED")
-                    && (has("SHARED") || has("STATIC"))
-                {
-                    self.package.libraries_without_file.extend(mentions.clone());
-                }
-                self.package.targets.extend(mentions);
-            }
-            ("set_target_properties", [target, keyword, pairs @ ..])
-                if keyword.text == "PROPERTIES" =>
-            {
-                for pair in pairs.chunks_exact(2) {
-                    self.property(target.text, pair[0].text, &pair[1..], context);
-                }
-            }
-            ("set_property", [scope, target, rest @ ..]) if scope.text == "TARGET" => {
-                let mut after_keyword = rest.split(|argument| argument.text == "PROPERTY").skip(1);
-                if let Some([property, values @ ..]) = after_keyword.next() {
-                    self.property(target.text, property.text, values, context);
-                }
-            }
-            ("target_sources", [target, rest @ ..]) => {
-                // Its keywords and set names are no paths, and so are passed over.
-                self.property(target.text, "INTERFACE_SOURCES", rest, context);
-            }
-            ("target_link_libraries", [target, values @ ..]) => {
-                self.property(target.text, "INTERFACE_LINK_LIBRARIES", values, context)
-            }
-            _ => {}
+            (_, [first, rest @ ..]) => self.run_target_command(name, first, rest, context),
+            (_, []) => {}
+        }
+    }
+
+    fn run_include(
+        &mut self,
+        path: &Argument<'_>,
+        options: &[Argument<'_>],
+        mut context: Context<'_>,
+    ) {
+        if has_word(options, "OPTIONAL") {
+            context.certainty = Certainty::MayRun;
+        }
+        self.need("`include`", path, context);
+        for value in self.expand(path).unwrap_or_default().split(';') {
+            self.include(value, context.certainty, context.depth + 1);
         }
     }
 
@@ -276,98 +238,31 @@ impl Evaluator<'_> {
         )
     }
 
-    fn property(
-        &mut self,
-        target: &str,
-        property: &str,
-        values: &[Argument<'_>],
-        context: Context<'_>,
-    ) {
-        let is_path = [
-            "IMPORTED_LOCATION",
-            "IMPORTED_IMPLIB",
-            "INTERFACE_SOURCES",
-            "INTERFACE_INCLUDE_DIRECTORIES",
-        ]
-        .iter()
-        .any(|name| property.starts_with(name));
-        if property.starts_with("IMPORTED_LOCATION") || property.starts_with("IMPORTED_IMPLIB") {
-            let target = self.variables.expand(target);
-            let is_other = |library: &Mention| {
-                target
-                    .as_ref()
-                    .is_some_and(|target| *target != library.name)
-            };
-            self.package.libraries_without_file.retain(is_other);
-        }
-        let is_link = property == "INTERFACE_LINK_LIBRARIES";
-        for item in values.iter().flat_map(Argument::items) {
-            if is_link && item.text.contains("::") {
-                self.link(target, &item, context);
-            } else if is_path || (is_link && item.text.contains('/')) {
-                self.need(&format!("{property} of `{target}`"), &item, context);
-            }
-        }
-    }
-
-    fn link(&mut self, from: &str, item: &Argument<'_>, context: Context<'_>) {
-        let value = item.value();
-        let link_only = value.strip_prefix("$<LINK_ONLY:");
-        let is_conditional =
-            context.certainty != Certainty::Runs || link_only.unwrap_or(&value).contains('$');
-        let words = value
-            .split(['<', '>', ','])
-            .filter(|word| word.contains("::"));
-        for word in words {
-            // What precedes a single colon is the name of the generator expression.
-            let namespace_end = word.find("::").unwrap_or(0);
-            let name = &word[word[..namespace_end]
-                .rfind(':')
-                .map_or(0, |colon| colon + 1)..];
-            let to = context.mention(name, item);
-            self.package.links.push(Link {
-                from: from.to_owned(),
-                to,
-                is_link_only: link_only.is_some(),
-                is_conditional,
-            });
-        }
-    }
-
+    /// Records the paths that `argument` spells, if its command is sure to run.
     fn need(&mut self, named_by: &str, argument: &Argument<'_>, context: Context<'_>) {
         if context.certainty != Certainty::Runs {
             return;
         }
-        let written = context.mention(argument.text, argument);
         let Some(value) = self.expand(argument).filter(|value| !value.contains("$<")) else {
+            let written = context.mention(argument.text, argument);
             return self.package.unresolved.push(written);
         };
-        for place in value
+        let places = value
             .split(';')
-            .filter_map(|value| place(value, &self.home))
-        {
-            self.package.paths.push(NeededPath {
-                named_by: named_by.to_owned(),
-                written: written.clone(),
-                place,
-            });
-        }
+            .filter_map(|value| place(value, &self.home));
+        self.package.paths.extend(places.map(|place| NeededPath {
+            named_by: named_by.to_owned(),
+            file: context.file.to_owned(),
+            span: span_of(argument),
+            place,
+        }));
     }
 }
 
-/// Whether a condition holds when a current CMake first finds the package.
-fn condition(command: &Command<'_>) -> Certainty {
-    let words: Vec<_> = command
-        .arguments
-        .iter()
-        .map(|argument| argument.text)
-        .collect();
-    match words[..] {
-        ["NOT", "TARGET", _] | ["NOT", "CMAKE_VERSION", "VERSION_LESS", _] => Certainty::Runs,
-        // Generated files respell the prefix under these, but it stays the same folder.
-        ["_realCurr", "STREQUAL", "_realOrig"] | ["_IMPORT_PREFIX", "STREQUAL", "/"] => {
-            Certainty::Skipped
-        }
-        _ => Certainty::MayRun,
-    }
+fn has_word(arguments: &[Argument<'_>], word: &str) -> bool {
+    arguments.iter().any(|argument| argument.text == word)
+}
+
+fn span_of(argument: &Argument<'_>) -> Span {
+    Span::new(argument.span.start, argument.span.end)
 }

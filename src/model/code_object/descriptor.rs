@@ -2,6 +2,9 @@
 
 use crate::formats::binary::little_endian;
 
+/// The bit of [`Descriptor::properties`] that asks for waves of 32.
+const WAVE32: u16 = 1 << 10;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Descriptor {
     /// The descriptor's own address.
@@ -40,7 +43,7 @@ impl Descriptor {
     }
 
     pub(crate) fn wave_size(&self) -> u32 {
-        if self.properties & 1 << 10 == 0 {
+        if self.properties & WAVE32 == 0 {
             64
         } else {
             32

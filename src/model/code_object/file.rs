@@ -1,13 +1,13 @@
-//! A file of device code, in any of its containers, which are told by their first bytes.
+//! A file of device code: the images that it holds, whatever their container.
+
+use std::collections::BTreeSet;
 
 use super::CodeObject;
+use super::container::{self, Container, HostSections};
 use crate::formats::binary::{BinaryError, Region};
 use crate::formats::bundle::{self, Bundle, Hashes};
-use crate::formats::elf::{self, Elf};
-use crate::formats::kpack::{self, Reference};
-use crate::formats::{msgpack, pe};
-use crate::model::processor::Processor;
-use crate::model::target::{Isa, TargetId};
+use crate::formats::{elf, kpack, msgpack};
+use crate::model::target::{TargetId, runs_on};
 
 #[derive(Debug)]
 pub(crate) struct ObjectFile {
@@ -15,17 +15,6 @@ pub(crate) struct ObjectFile {
     pub(crate) images: Vec<Image>,
     /// The units that hold bitcode or SPIR-V, which the runtime compiles for the GPU at hand.
     pub(crate) portable_units: Vec<String>,
-}
-
-#[derive(Debug)]
-pub(crate) enum Container {
-    Elf,
-    Bundle(Bundle),
-    /// A host binary, with a bundle for each source file that has device code.
-    Host(Vec<Bundle>),
-    /// A host binary whose device code was moved to kpack archives.
-    SplitHost(Reference),
-    Kpack,
 }
 
 #[derive(Debug)]
@@ -37,38 +26,6 @@ pub(crate) struct Image {
     pub(crate) label: Option<String>,
     pub(crate) target: Option<TargetId>,
     pub(crate) object: CodeObject,
-}
-
-/// The sections of a host binary that hold its device code, or say where that went.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct HostSections<'a> {
-    fat_binary: Option<Region<'a>>,
-    kpack_reference: Option<Region<'a>>,
-}
-
-impl<'a> HostSections<'a> {
-    /// A file of another kind, such as a linker script that is named like a library, has none.
-    pub(crate) fn find(binary: Region<'a>) -> Result<Self, BinaryError> {
-        let head = binary.head(8)?;
-        let [fat_binary, kpack_reference] = if elf::is_64_bit_little_endian(&head) {
-            let elf = Elf::parse(binary)?;
-            [".hip_fatbin", ".rocm_kpack_ref"].map(|name| {
-                elf.section_named(name)
-                    .map(|section| elf.contents(section))
-                    .transpose()
-            })
-        } else if head.starts_with(b"MZ") {
-            [b".hip_fat", b".kpackrf"].map(|name| pe::section(binary, name))
-        } else {
-            return Ok(Self::default());
-        };
-        // A file of separate debug information lists the sections, but holds nothing of them.
-        let filled = |section: Option<Region<'a>>| section.filter(|section| section.len() > 0);
-        Ok(Self {
-            fat_binary: filled(fat_binary?),
-            kpack_reference: filled(kpack_reference?),
-        })
-    }
 }
 
 impl ObjectFile {
@@ -83,7 +40,7 @@ impl ObjectFile {
     /// Reads a file that should be nothing but device code.
     pub(crate) fn parse(region: Region<'_>, hashes: Hashes) -> Result<Self, BinaryError> {
         let mut file = Self::empty();
-        file.container = visit_device_code(region, hashes, &mut |unit, label, image| {
+        file.container = container::visit(region, hashes, &mut |unit, label, image| {
             file.add(unit, label, image)
         })?;
         if file.images.is_empty() && file.portable_units.is_empty() {
@@ -106,7 +63,7 @@ impl ObjectFile {
             return Ok(None);
         };
         let bundles = bundle::read_sequence(fat_binary, hashes, |number, id, image| {
-            target_of_entry(id).map_or(Ok(()), |label| {
+            container::target_of_entry(id).map_or(Ok(()), |label| {
                 file.add(&number.to_string(), Some(label), image)
             })
         })?;
@@ -174,7 +131,7 @@ impl ObjectFile {
     }
 
     /// The distinct target ids of its images, sorted.
-    pub(crate) fn targets(&self) -> std::collections::BTreeSet<String> {
+    pub(crate) fn targets(&self) -> BTreeSet<String> {
         self.images.iter().map(Image::describe_target).collect()
     }
 
@@ -207,22 +164,6 @@ impl Image {
     }
 }
 
-/// Whether code built for the processor `code` loads on `device`. `None` if that is not known.
-pub(crate) fn runs_on(code: &str, device: &str) -> Option<bool> {
-    let generic = Processor::named(device).and_then(|device| device.generic);
-    if code == device || generic == Some(code) {
-        return Some(true);
-    }
-    let Some(isa) = Isa::of(device) else {
-        return Some(false);
-    };
-    // A stepping may or may not have a number of its own, and a new GPU may join a family.
-    let is_stepping_of_it = isa.to_string() == code;
-    let may_be_its_family =
-        generic.is_none() && isa.0 >= 10 && code.starts_with(&format!("gfx{}-", isa.0));
-    (!is_stepping_of_it && !may_be_its_family).then_some(false)
-}
-
 /// The bytes of the first ELF image for `target`, or else for its processor with other features,
 /// and what they declare.
 pub(crate) fn load_image(
@@ -235,7 +176,7 @@ pub(crate) fn load_image(
             .is_none_or(|own| own.shares_features(target))
     };
     let mut found: Option<(Vec<u8>, CodeObject)> = None;
-    visit_device_code(region, Hashes::Skip, &mut |unit, label, image| {
+    container::visit(region, Hashes::Skip, &mut |unit, label, image| {
         let mut file = ObjectFile::empty();
         file.add(unit, label, image)?;
         if let Some(parsed) = file.images.pop()
@@ -249,60 +190,4 @@ pub(crate) fn load_image(
         Ok(())
     })?;
     Ok(found)
-}
-
-/// Receives each image after its unit and label.
-type Visitor<'v> = dyn FnMut(&str, Option<&str>, Region<'_>) -> Result<(), BinaryError> + 'v;
-
-fn visit_device_code(
-    region: Region<'_>,
-    hashes: Hashes,
-    visit: &mut Visitor<'_>,
-) -> Result<Container, BinaryError> {
-    let head = region.head(64)?;
-    // A file may be cut inside its magic number.
-    let begins = |magic: &[u8]| head.starts_with(magic) || magic.starts_with(&head);
-    if head.is_empty() {
-        Err(BinaryError::Empty)
-    } else if [elf::MAGIC, bundle::COMPRESSED_MAGIC]
-        .into_iter()
-        .any(begins)
-        && head.len() < 20
-    {
-        Err(BinaryError::CutShort {
-            what: "the header",
-            end: 20,
-            length: region.len(),
-        })
-    } else if begins(elf::MAGIC) {
-        visit("", None, region).map(|()| Container::Elf)
-    } else if begins(bundle::MAGIC) || begins(bundle::COMPRESSED_MAGIC) {
-        let mut visit = |id: &str, image: Region<'_>| {
-            target_of_entry(id).map_or(Ok(()), |label| visit("", Some(label), image))
-        };
-        bundle::read(region, hashes, &mut visit).map(Container::Bundle)
-    } else if begins(kpack::MAGIC) {
-        kpack::read(region, |binary, target, image| {
-            visit(binary, Some(target), image)
-        })
-        .map(|()| Container::Kpack)
-    } else {
-        Err(BinaryError::foreign(
-            &head,
-            "an ELF file or an offload bundle",
-        ))
-    }
-}
-
-/// The target id in `hipv4-amdgcn-amd-amdhsa--gfx908`. `None` for the host's entry.
-fn target_of_entry(id: &str) -> Option<&str> {
-    let (_, device) = id
-        .split_once("-amd-amdhsa-")
-        .filter(|_| !id.starts_with("host-"))?;
-    // The triple's environment may be empty, `unknown` or, in old bundles, left out.
-    Some(
-        device
-            .find("gfx")
-            .map_or(device.trim_start_matches('-'), |start| &device[start..]),
-    )
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::IN_SIBLING;
-use crate::finding::{Report, Severity, declare_rule};
+use crate::finding::{Occurrence, Report, Severity, declare_rule};
 use crate::model::cmake_package::{CmakePackage, Mention, NeededPath, Place};
 use crate::model::layout;
 use crate::model::prefix::{Prefix, is_build_path};
@@ -49,97 +49,82 @@ declare_rule! {
 }
 
 pub(crate) fn check(prefix: &Prefix, package: &CmakePackage, report: &mut Report) {
-    for Mention {
-        name: why,
-        file,
-        span,
-    } in &package.syntax_errors
-    {
-        report.add(
-            INVALID_CMAKE
-                .at(file, *span, format!("CMake cannot parse this file: {why}"))
-                .help("generate and install it again"),
+    for error in &package.syntax_errors {
+        let message = format!("CMake cannot parse this file: {}", error.name);
+        let occurrence = INVALID_CMAKE.at(&error.file, error.span, message);
+        report.add(occurrence.help("generate and install it again"));
+    }
+    for file in &package.unreadable {
+        report.skip(
+            INVALID_CMAKE.id,
+            file,
+            "a file of a CMake package",
+            "it cannot be read",
         );
     }
     for Mention { name, file, .. } in &package.unresolved {
-        report.skip(
-            MISSING_FILE.id,
-            file,
-            format!("the path `{name}`"),
-            "its value is known only when CMake runs, or the includes go past our limit",
-        );
+        let why = "its value is known only when CMake runs, or the includes go past our limit";
+        report.skip(MISSING_FILE.id, file, format!("the path `{name}`"), why);
     }
     // A file that could not be followed may hold the locations.
-    if package.syntax_errors.is_empty() && package.unresolved.is_empty() {
-        for Mention { name, file, span } in &package.libraries_without_file {
-            let message = format!(
-                "no shipped file gives the library `{name}` a location, so it cannot be linked"
-            );
-            let help = "install the targets file of the build's configuration, such as `*-targets-release.cmake`";
-            report.add(
-                MISSING_FILE
-                    .at(file, *span, message)
-                    .severity(Severity::Warning)
-                    .subject(name)
-                    .help(help),
-            );
+    if package.was_followed_whole() {
+        (report.occurrences).extend(package.libraries_without_file.iter().map(without_file));
+    }
+    for needed in &package.paths {
+        if !prefix.shipped.contains(&needed.place) {
+            not_shipped(prefix, package, needed, report);
         }
     }
-    for needed in package
-        .paths
-        .iter()
-        .filter(|needed| !prefix.shipped.contains(&needed.place))
-    {
-        let NeededPath {
-            named_by,
-            written: Mention { file, span, .. },
-            place,
-        } = needed;
-        match place {
-            Place::Relocatable(path)
-                if needed.is_location() && prefix.may_be_in_sibling(layout::file_name(path)) =>
-            {
-                report.skip(
-                    MISSING_FILE.id,
-                    file,
-                    format!("the path `{}`", from_prefix(prefix, path)),
-                    IN_SIBLING,
-                );
-            }
-            Place::Relocatable(path) => {
-                let path = from_prefix(prefix, path);
-                let message = format!(
-                    "{named_by} names `{path}`, which is not shipped, so `find_package({})` fails",
-                    package.name
-                );
-                let help = "install it, or stop exporting what names it; if another package holds it, give both with --overlay";
-                report.add(
-                    MISSING_FILE
-                        .at(file, *span, message)
-                        .subject(&path)
-                        .cause(path)
-                        .help(help),
-                );
-            }
-            Place::Absolute(path) if is_build_path(path) => {
-                let message = format!(
-                    "{named_by} names `{path}`, a path of the machine that built the package"
-                );
-                let help = "wrap it in `$<BUILD_INTERFACE:...>`, and install the files of `install(EXPORT)`";
-                report.add(
-                    BUILD_TREE_PATH
-                        .at(file, *span, message)
-                        .subject(named_by)
-                        .cause(named_by)
-                        .help(help),
-                );
-            }
-            Place::Absolute(path) => report.skip(
-                MISSING_FILE.id,
-                file,
-                format!("the path `{path}`"),
-                "it is absolute, and outside the given files",
-            ),
+}
+
+fn without_file(Mention { name, file, span }: &Mention) -> Occurrence {
+    let message =
+        format!("no shipped file gives the library `{name}` a location, so it cannot be linked");
+    let help =
+        "install the targets file of the build's configuration, such as `*-targets-release.cmake`";
+    MISSING_FILE
+        .at(file, *span, message)
+        .severity(Severity::Warning)
+        .subject(name)
+        .help(help)
+}
+
+fn not_shipped(prefix: &Prefix, package: &CmakePackage, needed: &NeededPath, report: &mut Report) {
+    let NeededPath {
+        named_by,
+        file,
+        span,
+        place,
+    } = needed;
+    match place {
+        Place::Relocatable(path)
+            if needed.is_location() && prefix.may_be_in_sibling(layout::file_name(path)) =>
+        {
+            let what = format!("the path `{}`", from_prefix(prefix, path));
+            report.skip(MISSING_FILE.id, file, what, IN_SIBLING);
+        }
+        Place::Relocatable(path) => {
+            let path = from_prefix(prefix, path);
+            let message = format!(
+                "{named_by} names `{path}`, which is not shipped, so `find_package({})` fails",
+                package.name
+            );
+            let help = "install it, or stop exporting what names it; if another package holds it, \
+                        give both with --overlay";
+            let occurrence = MISSING_FILE.at(file, *span, message);
+            report.add(occurrence.subject(&path).cause(path).help(help));
+        }
+        Place::Absolute(path) if is_build_path(path) => {
+            let message =
+                format!("{named_by} names `{path}`, a path of the machine that built the package");
+            let help =
+                "wrap it in `$<BUILD_INTERFACE:...>`, and install the files of `install(EXPORT)`";
+            let occurrence = BUILD_TREE_PATH.at(file, *span, message);
+            report.add(occurrence.subject(named_by).cause(named_by).help(help));
+        }
+        Place::Absolute(path) => {
+            let why = "it is absolute, and outside the given files";
+            report.skip(MISSING_FILE.id, file, format!("the path `{path}`"), why);
         }
     }
 }

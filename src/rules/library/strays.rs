@@ -4,10 +4,10 @@ use rustc_hash::FxHashSet;
 
 use super::Subject;
 use crate::finding::{Report, declare_rule};
-use crate::model::code_object::runs_on;
 use crate::model::layout::file_name;
 use crate::model::library::name::Role;
 use crate::model::library::{Contents, Folder, LibraryFile};
+use crate::model::target::runs_on;
 
 declare_rule! {
     /// ## What it does

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use crate::finding::{Occurrence, Report, declare_rule, list};
 use crate::formats::kpack::Reference;
-use crate::model::code_object::{ObjectFile, runs_on};
+use crate::model::code_object::ObjectFile;
 use crate::model::layout::file_name;
-use crate::model::target::TargetId;
+use crate::model::target::{TargetId, runs_on};
 
 declare_rule! {
     /// ## What it does

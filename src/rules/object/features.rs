@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::Setting;
 use crate::finding::{Report, declare_rule, list};
-use crate::model::code_object::{ObjectFile, runs_on};
-use crate::model::target::TargetId;
+use crate::model::code_object::ObjectFile;
+use crate::model::target::{TargetId, runs_on};
 
 declare_rule! {
     /// ## What it does

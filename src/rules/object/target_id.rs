@@ -2,8 +2,8 @@
 
 use super::Setting;
 use crate::finding::{Report, declare_rule, list};
-use crate::model::code_object::{Image, ObjectFile, runs_on};
-use crate::model::target::TargetId;
+use crate::model::code_object::{Image, ObjectFile};
+use crate::model::target::{TargetId, runs_on};
 
 declare_rule! {
     /// ## What it does
@@ -44,20 +44,11 @@ pub(super) fn check(file: &ObjectFile, setting: &Setting<'_>, report: &mut Repor
 }
 
 fn check_claims(image: &Image, target: &TargetId, setting: &Setting<'_>, report: &mut Report) {
-    let in_metadata = (image.object.metadata_targets.iter()).map(|triple| {
-        triple
-            .split_once("--")
-            .map_or(triple.as_str(), |(_, id)| id)
-    });
-    let claims = (image
-        .label
-        .iter()
-        .map(|label| ("bundle entry", label.as_str())))
-    .chain(in_metadata.map(|id| ("metadata", id)));
-    for (place, claim) in claims {
+    let in_bundle = image.label.iter().map(|id| ("bundle entry", id));
+    let in_metadata = (image.object.metadata_targets.iter()).map(|id| ("metadata", id));
+    for (place, claim) in in_bundle.chain(in_metadata) {
         let agrees = claim.parse::<TargetId>().is_ok_and(|claim| {
-            // Version 3 cannot say "any", so only its processor can be compared.
-            let has_same_features = image.object.version < 4
+            let has_same_features = !image.object.can_state_any()
                 || (claim.xnack, claim.sramecc) == (target.xnack, target.sramecc);
             has_same_features
                 && (claim.processor == target.processor

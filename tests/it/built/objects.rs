@@ -203,7 +203,7 @@ fn flags_must_agree_with_the_name_the_bundle_and_the_metadata() {
         &["bundle entry says gfx950"],
     );
     let image = Image {
-        metadata_target: Some("gfx90a".into()),
+        metadata_target: Some("amdgcn-amd-amdhsa--gfx90a".into()),
         ..Image::new("gfx942", &["gemm"])
     };
     mismatch("k.co", image.elf(), &["metadata says gfx90a"]);
@@ -221,6 +221,18 @@ fn flags_must_agree_with_the_name_the_bundle_and_the_metadata() {
         .quiet("object/target-mismatch")
         .clean();
     lint("k_gfx1101.co", elf("gfx11-generic", &["gemm"]), &[]).clean();
+}
+
+#[test]
+fn the_triple_in_the_metadata_may_name_an_environment() {
+    let with_triple = |triple: &str| {
+        let mut image = Image::new("gfx942", &["gemm"]);
+        image.metadata_target = Some(triple.into());
+        lint("k.co", image.elf(), &[])
+    };
+    with_triple("amdgcn-amd-amdhsa-unknown-gfx942").clean();
+    with_triple("amdgcn-amd-amdhsa-unknown-gfx950")
+        .fires("object/target-mismatch", &["says gfx950"]);
 }
 
 #[test]

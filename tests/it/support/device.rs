@@ -52,7 +52,7 @@ impl Image {
             flags: flags(target),
             version: if target.contains("generic") { 6 } else { 5 },
             elf_type: 3,
-            metadata_target: Some(target.into()),
+            metadata_target: Some(format!("amdgcn-amd-amdhsa--{target}")),
             kernels: kernels.iter().map(|name| kernel(name.as_ref())).collect(),
             has_string_table: true,
         }
@@ -91,7 +91,7 @@ impl Image {
                 let mut note =
                     json!({"amdhsa.version": [1, 2], "amdhsa.kernels": [kernel.metadata]});
                 if let Some(target) = &self.metadata_target {
-                    note["amdhsa.target"] = format!("amdgcn-amd-amdhsa--{target}").into();
+                    note["amdhsa.target"] = target.as_str().into();
                 }
                 let note = msgpack(&note);
                 notes.extend(fields(&[(7, 4), (note.len() as u64, 4), (32, 4)]));
