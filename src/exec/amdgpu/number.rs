@@ -8,13 +8,13 @@ const INFINITY: u32 = 0x7f80_0000;
 const NAN: u32 = 0x7fc0_0000;
 
 #[inline(always)]
-fn power_of_two(exponent: i32) -> f32 {
+const fn power_of_two(exponent: i32) -> f32 {
     f32::from_bits(((127 + exponent) as u32) << 23)
 }
 
 /// The `f32` bits of a finite, unsigned narrow number. Multiplying rebiases subnormals too.
 #[inline(always)]
-fn widen(magnitude: u32, mantissa_bits: u32, bias: i32) -> u32 {
+const fn widen(magnitude: u32, mantissa_bits: u32, bias: i32) -> u32 {
     (f32::from_bits(magnitude << (23 - mantissa_bits)) * power_of_two(127 - bias)).to_bits()
 }
 
@@ -79,7 +79,7 @@ pub(super) enum Fp8 {
 impl Fp8 {
     /// Mantissa bits, exponent bias and the largest finite code.
     #[inline(always)]
-    fn layout(self) -> (u32, i32, u32) {
+    const fn layout(self) -> (u32, i32, u32) {
         match self {
             Self::E4M3 => (3, 7, 0x7e),
             Self::E5M2 => (2, 15, 0x7b),
@@ -89,23 +89,43 @@ impl Fp8 {
     }
 
     #[inline(always)]
-    fn is_fnuz(self) -> bool {
+    const fn is_fnuz(self) -> bool {
         matches!(self, Self::E4M3Fnuz | Self::E5M2Fnuz)
     }
 
-    /// Widens the low 8 bits.
+    /// Widens the low 8 bits. This is a look-up because the compiler does not vectorise
+    /// [`Self::value_of`] for a format that is only known at run time.
     #[inline(always)]
     pub(super) fn widen(self, bits: u32) -> f32 {
+        static VALUES: [[f32; 256]; 4] = [
+            Fp8::E4M3.values(),
+            Fp8::E5M2.values(),
+            Fp8::E4M3Fnuz.values(),
+            Fp8::E5M2Fnuz.values(),
+        ];
+        VALUES[self as usize][usize::from(bits as u8)]
+    }
+
+    const fn values(self) -> [f32; 256] {
+        let (mut values, mut code) = ([0.0; 256], 0);
+        while code < values.len() {
+            values[code] = self.value_of(code as u32);
+            code += 1;
+        }
+        values
+    }
+
+    const fn value_of(self, code: u32) -> f32 {
         let (mantissa_bits, bias, largest) = self.layout();
-        let magnitude = bits & 0x7f;
-        let infinite = (self == Self::E5M2) & (magnitude == 0x7c);
-        let special = (magnitude > largest) | (self.is_fnuz() & (bits & 0xff == 0x80));
+        let magnitude = code & 0x7f;
+        let infinite = matches!(self, Self::E5M2) && magnitude == largest + 1;
+        let special = magnitude > largest || self.is_fnuz() && code == 0x80;
         let value = match (special, infinite) {
             (false, _) => widen(magnitude, mantissa_bits, bias),
             (true, true) => INFINITY,
             (true, false) => NAN,
         };
-        f32::from_bits(value | bits << 24 & SIGN)
+        f32::from_bits(value | code << 24 & SIGN)
     }
 
     /// Rounds to nearest even. Overflow gives infinity, or NaN in a format that has none.

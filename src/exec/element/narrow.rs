@@ -1,4 +1,6 @@
 //! Floats of 8 and 16 bits, all converted by the same code from a description of the format.
+//!
+//! The interpreter has conversions of its own, so that a mistake in either shows as a wrong result.
 
 /// Which codes of a format are not ordinary numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
