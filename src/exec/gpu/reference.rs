@@ -53,35 +53,23 @@ impl Reference {
             return Ok((Duration::ZERO, outputs));
         }
         let tiling = Tiling::of(problem)?;
-        let operands = Operand::ALL.map(|operand| {
-            let bytes = &if operand.is_output() {
-                &outputs
-            } else {
-                inputs
-            }[operand][..];
-            (
-                format!("{operand:?}"),
-                bytes.len(),
-                operand.is_output(),
-                bytes,
-            )
+        let contents = Operand::ALL.map(|operand| match operand.is_output() {
+            true => &outputs[operand][..],
+            false => &inputs[operand][..],
         });
-        let scratch = tiling
-            .scratch_sizes()
-            .map(|size| ("scratch".into(), size, false, &[][..]));
-        let (allocations, contents): (_, Vec<_>) = (operands.into_iter().chain(scratch))
-            .map(|(name, size, is_output, bytes)| {
-                (
-                    Allocation {
-                        name,
-                        size,
-                        pointers: Vec::new(),
-                        is_output,
-                    },
-                    bytes,
-                )
-            })
-            .unzip();
+        let allocation = |name, size, is_output| Allocation {
+            name,
+            size,
+            pointers: Vec::new(),
+            is_output,
+        };
+        let operands = (Operand::ALL.into_iter().zip(contents))
+            .map(|(it, bytes)| allocation(format!("{it:?}"), bytes.len(), it.is_output()));
+        let scratch =
+            (tiling.scratch_sizes()).map(|size| allocation("scratch".into(), size, false));
+        let allocations: Vec<_> = operands.chain(scratch).collect();
+        let mut contents = contents.to_vec();
+        contents.resize(allocations.len(), &[]);
         // Without guards, a sanitizer sees the true ends of the buffers.
         let job = Job {
             allocations,

@@ -8,8 +8,9 @@ use std::fmt::Write;
 use std::process::Command;
 
 use super::calls::{CompilerCalls, CudaCalls, DriverCalls, HipCalls};
+use super::handles::{ARGUMENTS_POINTER, ARGUMENTS_SIZE};
 use super::vendor::{CUDA_CAPABILITY, HIP_PROPERTIES, HIP_PROPERTIES_BYTES};
-use super::{ARGUMENTS_POINTER, ARGUMENTS_SIZE, NO_DEVICE, Vendor};
+use super::{NO_DEVICE, Vendor};
 use crate::exec::gpu::error::OUT_OF_MEMORY;
 
 pub(super) trait Shape: Sized {

@@ -7,7 +7,8 @@ use std::{env, fmt, ptr};
 
 use serde::{Deserialize, Serialize};
 
-use super::calls::{Call, CudaCalls, HipCalls, Library, Status};
+use super::calls::{CudaCalls, HipCalls, Status};
+use super::library::{Call, Library};
 use super::{Driver, Error, text_before_nul};
 
 /// The versions of `hipDeviceProp_t`, newest first: the function that fills it, and the offset
