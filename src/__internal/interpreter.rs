@@ -8,13 +8,16 @@ use crate::exec::amdgpu::{Image, Isa, Machine, Simd};
 use crate::exec::interpreter::Interpreter;
 use crate::exec::plan::Plan;
 use crate::exec::problem::Operands;
-use crate::exec::solution::Solution;
+use crate::exec::solution::{Case, Solution};
 use crate::formats::binary::Region;
 use crate::formats::yaml;
 use crate::model::catalog::Catalog;
 use crate::model::code_object::{CodeObject, load_image};
 use crate::model::layout::file_name;
 use crate::model::library::name;
+
+/// Far more than any of these problems needs.
+const WAVE_BUDGET: u64 = 1 << 30;
 
 pub struct Workload {
     isa: &'static Isa,
@@ -42,11 +45,10 @@ impl Workload {
         let listed = Catalog::parse(&raw)?.solutions;
         let image = Image::new(&bytes, &object);
         let plans_of = |solution: Solution| {
-            let (arguments, size) = image.signature(solution.kernel()).ok()?;
-            let plan = |case: &crate::exec::solution::Case| {
+            let signature = image.signature(solution.kernel()).ok()?;
+            let plan = |case: &Case| {
                 let inputs = Operands::seeded(&case.problem, 0);
-                let launch =
-                    solution.launch(case, &inputs, solution.grids()[0], (&arguments, size));
+                let launch = solution.launch(case, &inputs, solution.grids()[0], &signature);
                 Some(launch.ok()?.plan)
             };
             solution.cases(None).ok()?.iter().map(plan).collect()
@@ -80,19 +82,16 @@ impl Workload {
         let (mut instructions, mut buffers) = (0, Vec::new());
         for plans in &self.plans {
             let program = image.program(&plans[0].kernel, self.isa);
-            let mut interpreter = Interpreter {
-                machine: &mut machine,
-                program: program.map_err(|cause| cause.to_string())?,
-                instructions: 0,
-            };
+            let program = program.map_err(|cause| cause.to_string())?;
+            let mut interpreter = Interpreter::new(&mut machine, program);
             for plan in plans {
                 buffers.extend(
                     interpreter
-                        .execute(plan, 1 << 30)
+                        .execute(plan, WAVE_BUDGET)
                         .map_err(|stop| stop.to_string())?,
                 );
             }
-            instructions += interpreter.instructions;
+            instructions += interpreter.instructions();
         }
         Ok((instructions, buffers))
     }

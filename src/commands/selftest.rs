@@ -38,7 +38,7 @@ struct Results {
 }
 
 pub(crate) fn run(&Options { size }: &Options, common: &Common) -> Result<Status, Failure> {
-    let [m, n, k, batch] = extents(size);
+    let [m, n, k, batch] = [size.m, size.n, size.k, size.batch].map(|extent| extent as f64);
     if (m * k + k * n + m * n) * batch > MOST_ELEMENTS {
         return Err(Failure::new(format!(
             "--size {size} has over {MOST_ELEMENTS} elements"
@@ -89,10 +89,6 @@ fn test(device: Device, size: Size) -> Result<Tested, gpu::Error> {
     })
 }
 
-fn extents(Size { m, n, k, batch }: Size) -> [f64; 4] {
-    [m, n, k, batch].map(|extent| extent as f64)
-}
-
 impl Tested {
     fn passed(&self) -> bool {
         self.speed.failure.is_none() && self.checks.iter().all(|check| check.failure.is_none())
@@ -101,7 +97,7 @@ impl Tested {
 
 impl Results {
     fn gigaflops(&self, time: Duration) -> f64 {
-        2.0 * extents(self.size).iter().product::<f64>() / time.as_secs_f64() / 1e9
+        2.0 * self.size.multiplications() / time.as_secs_f64() / 1e9
     }
 
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -141,38 +137,35 @@ impl Results {
     }
 
     fn as_json(&self) -> Value {
-        let timing =
-            |time: Duration| json!({"seconds": time.as_secs_f64(), "gflops": self.gigaflops(time)});
-        let vendor = |vendor: Vendor| vendor.to_string().to_lowercase();
-        let devices = self.tested.iter().map(
-            |tested @ Tested {
-                 device,
-                 checks,
-                 speed,
-             }| {
-                let checks = checks
-                    .iter()
-                    .map(|c| json!({"name": c.name, "cases": c.cases, "failure": c.failure}));
-                json!({
-                    "vendor": vendor(device.vendor),
-                    "ordinal": device.ordinal,
-                    "name": device.name,
-                    "architecture": device.architecture,
-                    "passed": tested.passed(),
-                    "checks": Value::from_iter(checks),
-                    "speed": {
-                        "size": self.size.to_string(),
-                        "gpu": timing(speed.gpu),
-                        "cpu": timing(speed.cpu),
-                        "failure": speed.failure,
-                    },
-                })
-            },
-        );
-        let absent = self
-            .absent
-            .iter()
-            .map(|(v, why)| json!({"vendor": vendor(*v), "why": why.to_string()}));
+        let devices = self.tested.iter().map(|tested| self.device_json(tested));
+        let absent = (self.absent.iter())
+            .map(|(vendor, why)| json!({"vendor": vendor_key(*vendor), "why": why.to_string()}));
         json!({"version": 1, "devices": Value::from_iter(devices), "unavailable": Value::from_iter(absent)})
     }
+
+    fn device_json(&self, tested: &Tested) -> Value {
+        let (device, speed) = (&tested.device, &tested.speed);
+        let timing =
+            |time: Duration| json!({"seconds": time.as_secs_f64(), "gflops": self.gigaflops(time)});
+        let checks = (tested.checks.iter())
+            .map(|it| json!({"name": it.name, "cases": it.cases, "failure": it.failure}));
+        json!({
+            "vendor": vendor_key(device.vendor),
+            "ordinal": device.ordinal,
+            "name": device.name,
+            "architecture": device.architecture,
+            "passed": tested.passed(),
+            "checks": Value::from_iter(checks),
+            "speed": {
+                "size": self.size.to_string(),
+                "gpu": timing(speed.gpu),
+                "cpu": timing(speed.cpu),
+                "failure": speed.failure,
+            },
+        })
+    }
+}
+
+fn vendor_key(vendor: Vendor) -> String {
+    vendor.to_string().to_lowercase()
 }

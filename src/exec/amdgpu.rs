@@ -23,7 +23,7 @@ mod tests;
 mod wave;
 
 use super::simd;
-pub(crate) use image::Image;
+pub(crate) use image::{Image, Signature};
 pub(crate) use isa::Isa;
 pub(crate) use machine::{Dispatch, Machine};
 pub(crate) use memory::Memory;

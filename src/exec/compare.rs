@@ -11,6 +11,16 @@ pub(crate) enum Difference {
     Elements(Mismatch),
 }
 
+impl Difference {
+    /// The first byte of what differs.
+    pub(crate) fn offset(&self, layout: Layout) -> usize {
+        match self {
+            Self::Padding(offset) => *offset,
+            Self::Elements(mismatch) => layout.offset(mismatch.position),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Mismatch {
     /// The first element that is more than a step off, or else the first that differs.
@@ -40,8 +50,10 @@ pub(crate) fn compare(layout: Layout, found: &[u8], expected: &[u8]) -> Option<D
             .chunks(size)
             .zip(expected[column].chunks(size));
         for (row, (found, expected)) in pairs.enumerate().filter(|(_, (a, b))| a != b) {
-            let is_blank = !element.is_integer() && found.iter().all(|&byte| byte == PADDING);
+            let is_padding = found.iter().all(|&byte| byte == PADDING);
             let (found, expected) = (element.decode(found), element.decode(expected));
+            // In integers and the FNUZ formats those bytes are a number that a kernel may write.
+            let is_blank = is_padding && found.re.is_nan();
             let steps = element.steps(found, expected);
             let this = |count| Mismatch {
                 position: Position { row, ..start },
@@ -106,6 +118,25 @@ mod tests {
             against_expected([0.0, 1.0, 0.0, 2.0, 3.0]),
             Some(Difference::Padding(8))
         );
+    }
+
+    #[test]
+    fn a_number_that_looks_like_padding_is_not_called_unwritten() {
+        let found = |element| {
+            let layout = Layout {
+                element,
+                rows: 1,
+                columns: 1,
+                ..LAYOUT
+            };
+            match compare(layout, &[PADDING], &[0]) {
+                Some(Difference::Elements(mismatch)) => mismatch.found,
+                other => panic!("{other:?}"),
+            }
+        };
+        assert_eq!(found(Element::F8), None);
+        assert_eq!(found(Element::F8Fnuz), Some((-240.0).into()));
+        assert_eq!(found(Element::I8), Some((-1.0).into()));
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::gpu::{self, Device, Error, Gpu, Reference, Vendor};
-use super::problem::{Accumulator, Operands, Problem, Size};
+use super::problem::{Accumulator, Operands, Problem};
 use super::reference;
 use crate::model::code_object::CodeObject;
 use crate::model::target::{TargetId, runs_on};
@@ -13,16 +13,13 @@ use crate::model::target::{TargetId, runs_on};
 const WORTH_A_GPU: f64 = 3e10;
 
 /// Whether a GPU is used.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Usage {
-    #[default]
     Never,
     WhereItSuits,
     Always,
 }
 
-/// The default uses no GPU.
-#[derive(Default)]
 pub(crate) struct Hardware {
     pub(crate) for_kernels: Usage,
     for_reference: Usage,
@@ -96,11 +93,7 @@ impl Hardware {
                 .or_else(|_| reference.gemm(problem, inputs))
         };
         let on_cpu = || Ok(reference::gemm(problem, inputs));
-        let Size { m, n, k, batch } = problem.size;
-        let work: f64 = [m, n, k, batch]
-            .map(|extent| extent as f64)
-            .iter()
-            .product();
+        let work = problem.size.multiplications();
         match self.for_reference {
             Usage::Always => on_gpu(),
             Usage::WhereItSuits if work >= WORTH_A_GPU => on_gpu().or_else(|_| on_cpu()),

@@ -3,15 +3,31 @@
 use super::amdgpu::{Cause, Dispatch, Machine, Memory, Place, Program, Stop};
 use super::plan::{Plan, Pointer};
 
+const SPACING: u64 = 64 << 30;
+/// What `hipMalloc` guarantees.
+const ALIGNMENT: u64 = 256;
+
 /// One kernel on one emulated GPU.
 pub(crate) struct Interpreter<'a> {
-    pub(crate) machine: &'a mut Machine,
-    pub(crate) program: Program<'a>,
+    machine: &'a mut Machine,
+    program: Program<'a>,
     /// The wave instructions of all launches so far.
-    pub(crate) instructions: u64,
+    instructions: u64,
 }
 
-impl Interpreter<'_> {
+impl<'a> Interpreter<'a> {
+    pub(crate) fn new(machine: &'a mut Machine, program: Program<'a>) -> Self {
+        Self {
+            machine,
+            program,
+            instructions: 0,
+        }
+    }
+
+    pub(crate) fn instructions(&self) -> u64 {
+        self.instructions
+    }
+
     /// Gives the contents of the buffers afterwards. `wave_budget` tells a runaway.
     pub(crate) fn execute(&mut self, plan: &Plan, wave_budget: u64) -> Result<Vec<Vec<u8>>, Stop> {
         self.launch(plan, wave_budget, None)
@@ -62,10 +78,11 @@ impl Interpreter<'_> {
     }
 }
 
-/// Far apart, so that no stray offset lands in a neighbour, and each across a multiple of 4 GiB,
-/// so that a lost carry shows.
+/// Far apart, so that no stray offset lands in a neighbour, and each with its middle at a multiple
+/// of 4 GiB, so that a lost carry shows.
 fn addresses(plan: &Plan) -> Vec<u64> {
-    let place = |(index, length): (u64, usize)| (index << 36) - length as u64 / 512 * 256;
+    let place =
+        |(index, length): (u64, usize)| index * SPACING - length as u64 / 2 / ALIGNMENT * ALIGNMENT;
     let lengths = plan
         .buffers
         .iter()

@@ -22,6 +22,14 @@ pub(crate) struct Size {
     pub(crate) batch: usize,
 }
 
+impl Size {
+    /// A float, since the count can pass any integer type.
+    pub(crate) fn multiplications(self) -> f64 {
+        let extents = [self.m, self.n, self.k, self.batch];
+        extents.into_iter().map(|extent| extent as f64).product()
+    }
+}
+
 impl std::fmt::Display for Size {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}x{}x{}x{}", self.m, self.n, self.k, self.batch)

@@ -1,88 +1,19 @@
 //! Tries one solution on its problems, and reaches a verdict.
 
-use std::borrow::Cow;
+mod failure;
 
-use super::amdgpu::{Cause, Image, Isa, Machine, Stop};
-use super::compare::{Difference, Mismatch, compare, sum_slices};
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
+pub(crate) use self::failure::{Failure, Flaw};
+use super::amdgpu::{Image, Isa, Machine, Signature};
+use super::compare::{compare, sum_slices};
 use super::gpu::{self, Module};
 use super::hardware::Hardware;
 use super::interpreter::Interpreter;
 use super::plan::Pointer;
-use super::problem::{Layout, Operands, Position, Size};
-
+use super::problem::{Operands, Size};
 use super::solution::{Case, Grid, Launch, Output, Solution, Unsupported};
-use crate::model::code_object::Argument;
-
-/// Why a solution is not exact, from the mildest to the gravest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Flaw {
-    Close,
-    Unsupported,
-    Wrong,
-    MissingWait,
-    StrayAccess,
-    Runaway,
-    DeviceFault,
-    Refused,
-    CannotLaunch,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Failure {
-    pub(crate) flaw: Flaw,
-    pub(crate) reason: String,
-}
-
-impl Failure {
-    pub(crate) fn cannot_launch(reason: impl Into<String>) -> Self {
-        Self {
-            flaw: Flaw::CannotLaunch,
-            reason: reason.into(),
-        }
-    }
-}
-
-impl From<Unsupported> for Failure {
-    fn from(Unsupported(reason): Unsupported) -> Self {
-        Self {
-            flaw: Flaw::Unsupported,
-            reason,
-        }
-    }
-}
-
-impl From<Stop> for Failure {
-    fn from(stop: Stop) -> Self {
-        let flaw = match stop.cause {
-            Cause::Unsupported(_) => return Unsupported(stop.cause.to_string()).into(),
-            Cause::StrayAccess { .. } | Cause::Unallocated { .. } => Flaw::StrayAccess,
-            Cause::MissingWait { .. } => Flaw::MissingWait,
-            Cause::Runaway(_) | Cause::LeftKernel => Flaw::Runaway,
-            Cause::CannotLaunch(_) => Flaw::CannotLaunch,
-        };
-        Self {
-            flaw,
-            reason: stop.to_string(),
-        }
-    }
-}
-
-impl From<gpu::Error> for Failure {
-    fn from(error: gpu::Error) -> Self {
-        use gpu::Error::*;
-        let flaw = match error {
-            Unavailable(_) | Call { .. } | Compile(_) => Flaw::Unsupported,
-            Refused(_) => Flaw::Refused,
-            Faulted(_) | Died(_) => Flaw::DeviceFault,
-            StrayWrite(_) => Flaw::StrayAccess,
-            TimedOut(_) => Flaw::Runaway,
-        };
-        Self {
-            flaw,
-            reason: error.to_string(),
-        }
-    }
-}
 
 /// What is the same for every solution of a code object.
 pub(crate) struct Setting<'a> {
@@ -130,7 +61,7 @@ pub(crate) fn try_solution(
         Ok(mut trial) => Outcome {
             failure: trial.all_cases().err(),
             launched: trial.launched,
-            instructions: trial.interpreter.map_or(0, |it| it.instructions),
+            instructions: trial.interpreter.map_or(0, |it| it.instructions()),
             settled_grid: trial.settled_grid,
             unexercised: solution.unexercised(),
         },
@@ -144,8 +75,7 @@ struct Trial<'a> {
     /// A GPU may run what the interpreter cannot.
     interpreter: Result<Interpreter<'a>, Failure>,
     launched: bool,
-    arguments: Vec<Argument>,
-    argument_bytes: u32,
+    signature: Signature,
     settled_grid: Option<Grid>,
 }
 
@@ -162,25 +92,17 @@ impl<'a> Trial<'a> {
         machine: &'a mut Machine,
     ) -> Result<Self, Failure> {
         let (image, name) = (setting.image, solution.kernel());
-        let program = (setting.isa.clone().map_err(Failure::from))
-            .and_then(|isa| Ok(image.program(name, isa).map_err(Stop::from)?));
-        let program = if setting.module.is_some() {
-            program
-        } else {
-            Ok(program?)
-        };
-        let (arguments, argument_bytes) = image.signature(name).map_err(Stop::from)?;
+        let interpreter = (setting.isa.clone().map_err(Failure::from))
+            .and_then(|isa| Ok(Interpreter::new(machine, image.program(name, isa)?)));
+        if let (Err(failure), None) = (&interpreter, setting.module) {
+            return Err(failure.clone());
+        }
         Ok(Self {
             solution,
             setting,
-            interpreter: program.map(|program| Interpreter {
-                machine,
-                program,
-                instructions: 0,
-            }),
+            interpreter,
             launched: false,
-            arguments,
-            argument_bytes,
+            signature: image.signature(name)?,
             settled_grid: None,
         })
     }
@@ -189,30 +111,26 @@ impl<'a> Trial<'a> {
     fn all_cases(&mut self) -> Judgement {
         let Setting { size, module, .. } = *self.setting;
         let cases = self.solution.cases(size)?;
-        let (grid, mut first) = match self.solution.grids() {
+        let interprets_own_sizes = size.is_none() && module.is_none();
+        if interprets_own_sizes {
+            cases.iter().try_for_each(Case::check_effort)?;
+        }
+        let (grid, mut first_judgement) = match self.solution.grids() {
             &[grid] => (grid, None),
             grids => {
                 let (grid, judgement) = self.settle(grids)?;
                 if module.is_some() && self.settled_grid.is_none() {
                     // The wrong shape reads out of bounds, which a GPU must be spared.
-                    return judgement.map_err(|Failure { flaw, reason }| Failure {
-                        flaw,
-                        reason: format!(
-                            "the interpreter could not settle the grid's shape: {reason}"
-                        ),
-                    });
+                    let context = "the interpreter could not settle the grid's shape: ";
+                    return judgement.map_err(|failure| failure.after(context));
                 }
-                (
-                    grid,
-                    (size.is_none() && module.is_none()).then_some(judgement),
-                )
+                (grid, interprets_own_sizes.then_some(judgement))
             }
         };
         let mut close = Ok(());
         for case in &cases {
-            let judgement = first
-                .take()
-                .unwrap_or_else(|| self.judge(case, grid, module));
+            let judgement =
+                (first_judgement.take()).unwrap_or_else(|| self.judge(case, grid, module));
             match flaw_of(&judgement) {
                 None | Some(Flaw::Close) => close = close.and(judgement),
                 Some(_) => return judgement,
@@ -242,10 +160,7 @@ impl<'a> Trial<'a> {
         self.launch_and_compare(case, grid, module)
             .map_err(|failure| match failure.flaw {
                 Flaw::Unsupported => failure,
-                flaw => Failure {
-                    flaw,
-                    reason: format!("on {case}, {}", failure.reason),
-                },
+                _ => failure.after(&format!("on {case}, ")),
             })
     }
 
@@ -256,107 +171,74 @@ impl<'a> Trial<'a> {
         module: Option<&Module<'_>>,
     ) -> Judgement {
         let inputs = Operands::seeded(&case.problem, self.setting.seed);
-        let signature = (&self.arguments[..], self.argument_bytes);
-        let launch = self.solution.launch(case, &inputs, grid, signature)?;
-        let hardware = self.setting.hardware;
-        let buffers = match (module, &mut self.interpreter) {
+        let launch = self.solution.launch(case, &inputs, grid, &self.signature)?;
+        let buffers = self.execute(&launch, module)?;
+        let expected = (self.setting.hardware.reference(&launch.judged, &inputs))
+            .map_err(|error| Unsupported(format!("the GPU reference failed: {error}")))?;
+        let failures = launch.outputs.iter().filter_map(|&output| {
+            let (found, expected) = (&buffers[output.buffer], &expected[output.operand]);
+            self.compare_output(&launch, output, found, expected)
+        });
+        // The gravest, and of equals the first.
+        let gravest = failures.min_by_key(|failure| Reverse(failure.flaw));
+        gravest.map_or(Ok(()), Err)
+    }
+
+    /// Gives the contents of the buffers afterwards.
+    fn execute(
+        &mut self,
+        launch: &Launch,
+        module: Option<&Module<'_>>,
+    ) -> Result<Vec<Vec<u8>>, Failure> {
+        match (module, &mut self.interpreter) {
             (Some(module), _) => {
-                let buffers = module.execute(&launch.plan, hardware.limit);
+                let buffers = module.execute(&launch.plan, self.setting.hardware.limit);
                 self.launched |= !matches!(
                     buffers,
                     Err(gpu::Error::Refused(_) | gpu::Error::Unavailable(_))
                 );
-                buffers?
+                Ok(buffers?)
             }
             (None, Ok(interpreter)) => {
                 self.launched = true;
-                interpreter.execute(&launch.plan, wave_budget(&launch))?
+                Ok(interpreter.execute(&launch.plan, wave_budget(launch))?)
             }
-            (None, Err(failure)) => return Err(failure.clone()),
-        };
-        let expected = (hardware.reference(&launch.judged, &inputs))
-            .map_err(|error| Unsupported(format!("the GPU reference failed: {error}")))?;
-        let mut failures = Vec::new();
-        for &output in &launch.outputs {
-            let Some(layout) = launch.judged.layout(output.operand) else {
-                continue;
-            };
-            let found = match output.slices {
-                1 => Cow::Borrowed(&buffers[output.buffer]),
-                _ => Cow::Owned(sum_slices(layout, &buffers[output.buffer])),
-            };
-            if let Some(difference) = compare(layout, &found, &expected[output.operand]) {
-                failures.push(self.explain(&launch, output, layout, difference));
-            }
+            (None, Err(failure)) => Err(failure.clone()),
         }
-        failures
-            .into_iter()
-            .rev()
-            .max_by_key(|failure| failure.flaw)
-            .map_or(Ok(()), Err)
     }
 
-    fn explain(
+    /// How an output differs, with the instruction that stored the first bad byte.
+    fn compare_output(
         &mut self,
         launch: &Launch,
         output: Output,
-        layout: Layout,
-        difference: Difference,
-    ) -> Failure {
-        let name = &launch.plan.buffers[output.buffer].name;
-        let (flaw, offset, what) = match difference {
-            Difference::Padding(offset) => {
-                let what =
-                    format!("writes offset {offset} of {name}, which is padding between columns");
-                (Flaw::StrayAccess, offset, what)
-            }
-            Difference::Elements(mismatch) => {
-                let flaw = if mismatch.is_close {
-                    Flaw::Close
-                } else {
-                    Flaw::Wrong
-                };
-                (
-                    flaw,
-                    layout.offset(mismatch.position),
-                    describe(&mismatch, name, layout),
-                )
-            }
+        found: &[u8],
+        expected: &[u8],
+    ) -> Option<Failure> {
+        let layout = launch.judged.layout(output.operand)?;
+        let found = match output.slices {
+            1 => Cow::Borrowed(found),
+            _ => Cow::Owned(sum_slices(layout, found)),
         };
+        let difference = compare(layout, &found, expected)?;
+        let name = &launch.plan.buffers[output.buffer].name;
+        let mut failure = Failure::of_output(&difference, name, layout);
         let byte = Pointer {
             buffer: output.buffer,
-            offset: offset as u64,
+            offset: difference.offset(layout) as u64,
         };
         // The interpreter cannot vouch for what a GPU did, and may be too slow for the size.
-        let interpreter = self
-            .interpreter
-            .as_mut()
-            .ok()
-            .filter(|_| self.setting.module.is_none());
-        let writer =
-            interpreter.and_then(|it| it.last_write(&launch.plan, wave_budget(launch), byte));
-        let reason = match writer {
-            Some(place) => format!("{what}: stored by {place}"),
-            None => what,
-        };
-        Failure { flaw, reason }
+        if self.setting.module.is_none()
+            && let Ok(interpreter) = &mut self.interpreter
+            && let Some(place) = interpreter.last_write(&launch.plan, wave_budget(launch), byte)
+        {
+            failure.reason += &format!(": stored by {place}");
+        }
+        Some(failure)
     }
 }
 
 /// A wave's work grows with K alone. The longest loops take a few hundred instructions a step.
 fn wave_budget(launch: &Launch) -> u64 {
     1_000_000 + 4096 * launch.judged.size.k as u64
-}
-
-fn describe(mismatch: &Mismatch, name: &str, layout: Layout) -> String {
-    let Position { row, column, batch } = mismatch.position;
-    let found = mismatch
-        .found
-        .map_or("never written".to_owned(), |value| value.to_string());
-    format!(
-        "element ({row}, {column}) of batch {batch} in {name} is {found} but should be {} ({} of {} elements differ)",
-        mismatch.expected,
-        mismatch.count,
-        layout.rows * layout.columns * layout.batches,
-    )
 }

@@ -7,12 +7,16 @@ use super::isa::{Accumulators, Generation, Isa};
 use super::stop::Cause;
 use crate::model::code_object::Descriptor;
 
-const ARGUMENT_POINTER: u16 = 1 << 3;
 /// The user registers that a kernel can ask for, and how many each takes. The interpreter fills
 /// only the argument pointer, and leaves the others as poison.
 const USER_REGISTERS: [u16; 7] = [4, 2, 2, 2, 2, 2, 1];
+/// The argument pointer's place among those, and its bit in the descriptor's properties.
+const ARGUMENT_POINTER: usize = 3;
 const DISPATCH_OR_QUEUE_POINTER: u16 = 0b110;
-const WAVE32: u16 = 1 << 10;
+/// The bits of `rsrc1` that choose how floats are rounded.
+const ROUNDING_MODES: u32 = 0xf << 12;
+/// The bits of `rsrc2` that ask for the workgroup's x, y and z.
+const WORKGROUP_ID_BITS: [u32; 3] = [7, 8, 9];
 /// With preloaded arguments a wave skips the code that would load them.
 const PRELOAD_PROLOGUE: u32 = 256;
 
@@ -27,22 +31,18 @@ pub(super) struct Resources {
 
 impl Resources {
     pub(super) fn new(descriptor: &Descriptor, isa: &Isa) -> Result<Self, Cause> {
-        if descriptor.lds_bytes > isa.lds_limit {
+        let limits = isa.limits();
+        if descriptor.lds_bytes > limits.lds_bytes {
             return Err(Cause::CannotLaunch(format!(
                 "the kernel asks for {} bytes of LDS, and the GPU has {}",
-                descriptor.lds_bytes, isa.lds_limit
+                descriptor.lds_bytes, limits.lds_bytes
             )));
         }
-        if descriptor.rsrc1 >> 12 & 0xf != 0 {
+        if descriptor.rsrc1 & ROUNDING_MODES != 0 {
             return Err(Cause::Unsupported("rounding other than to nearest".into()));
         }
-        let wave32 = isa.generation > Generation::Gfx9 && descriptor.properties & WAVE32 != 0;
-        let granule = if wave32 || isa.accumulators == Accumulators::Unified {
-            8
-        } else {
-            4
-        };
-        let allocated = ((descriptor.rsrc1 & 0x3f) as Register + 1) * granule;
+        let wave32 = limits.has_wave32 && descriptor.wave_size() == 32;
+        let allocated = limits.allocated_vgprs(descriptor) as Register;
         let (vectors, end) = match isa.accumulators {
             Accumulators::None => (allocated, allocated),
             Accumulators::Separate => (allocated, 2 * allocated),
@@ -86,9 +86,10 @@ impl Start {
         if descriptor.properties & DISPATCH_OR_QUEUE_POINTER != 0 {
             return Err(Cause::Unsupported("the dispatch or queue pointer".into()));
         }
+        let is_wanted = |bit: usize| descriptor.properties >> bit & 1 == 1;
         let registers_before = |bit: usize| {
             (0..bit)
-                .filter(|bit| descriptor.properties >> bit & 1 == 1)
+                .filter(|&bit| is_wanted(bit))
                 .map(|bit| USER_REGISTERS[bit])
                 .sum()
         };
@@ -103,12 +104,12 @@ impl Start {
         }
         Ok(Self {
             offset: if length > 0 { PRELOAD_PROLOGUE } else { 0 },
-            argument_pointer: (descriptor.properties & ARGUMENT_POINTER != 0)
-                .then(|| registers_before(3)),
+            argument_pointer: is_wanted(ARGUMENT_POINTER)
+                .then(|| registers_before(ARGUMENT_POINTER)),
             first_preloaded,
             preloaded: first..first + length,
             first_workgroup_id: (isa.generation < Generation::Gfx12).then_some(user_registers),
-            has_workgroup_id: [7, 8, 9].map(|bit| descriptor.rsrc2 >> bit & 1 == 1),
+            has_workgroup_id: WORKGROUP_ID_BITS.map(|bit| descriptor.rsrc2 >> bit & 1 == 1),
         })
     }
 

@@ -128,6 +128,7 @@ impl Context<'_> {
             Op::Lane(ref op) => simd.run(
                 #[inline(always)]
                 || {
+                    // The commonest kind of instruction has a quicker test than `Self::check`.
                     if wave.pending.may_delay(instruction) {
                         wave.pending.check(instruction, None, self.resources)?;
                     }

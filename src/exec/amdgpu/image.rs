@@ -14,6 +14,31 @@ pub(crate) struct Image<'a> {
     entries: Vec<u64>,
 }
 
+/// The arguments that a kernel takes.
+pub(crate) struct Signature {
+    pub(crate) arguments: Vec<Argument>,
+    /// Their total size.
+    pub(crate) bytes: u32,
+}
+
+impl Signature {
+    /// Arguments of these names and sizes, with no gaps between them.
+    pub(crate) fn packed<'n>(arguments: impl IntoIterator<Item = (&'n str, u32)>) -> Self {
+        let mut bytes = 0;
+        let place = |(name, size): (&str, u32)| {
+            bytes += size;
+            Argument {
+                name: name.to_owned(),
+                offset: bytes - size,
+                size,
+                kind: String::new(),
+            }
+        };
+        let arguments = arguments.into_iter().map(place).collect();
+        Self { arguments, bytes }
+    }
+}
+
 impl<'a> Image<'a> {
     pub(crate) fn new(bytes: &'a [u8], object: &'a CodeObject) -> Self {
         let descriptors = object
@@ -41,8 +66,8 @@ impl<'a> Image<'a> {
         Program::new(isa, &descriptor, code)
     }
 
-    /// A kernel's arguments as its metadata lists them, and their total size.
-    pub(crate) fn signature(&self, kernel: &str) -> Result<(Vec<Argument>, u32), Cause> {
+    /// A kernel's arguments as its metadata lists them.
+    pub(crate) fn signature(&self, kernel: &str) -> Result<Signature, Cause> {
         let metadata = (self
             .object
             .kernel(kernel)
@@ -50,7 +75,10 @@ impl<'a> Image<'a> {
         .ok_or_else(|| Cause::CannotLaunch("the kernel has no metadata".into()))?;
         let arguments = (metadata.arguments(Region::memory(self.bytes)))
             .map_err(|error| Cause::CannotLaunch(format!("the kernel's metadata {error}")))?;
-        Ok((arguments, metadata.kernarg_bytes))
+        Ok(Signature {
+            arguments,
+            bytes: metadata.kernarg_bytes,
+        })
     }
 
     fn code(&self, descriptor: &Descriptor) -> Option<&'a [u8]> {

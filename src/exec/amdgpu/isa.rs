@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use super::number::Fp8;
 use super::opcodes::Opcodes;
+use crate::model::code_object::Limits;
 
 /// Decides where the fields of each encoding lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,8 +33,7 @@ pub(crate) struct Isa {
     pub(super) accumulators: Accumulators,
     /// The formats that instructions call `fp8` and `bf8`.
     pub(super) fp8: [Fp8; 2],
-    /// The most LDS that a workgroup can have, and the unit in which it is handed out.
-    pub(super) lds_limit: u32,
+    /// The unit in which LDS is handed out.
     pub(super) lds_granule: u32,
     table: &'static str,
     opcodes: OnceLock<Opcodes>,
@@ -57,7 +57,7 @@ static ALL: [Isa; 7] = {
             .with_fp8([Fp8::E4M3Fnuz, Fp8::E5M2Fnuz]),
         Isa::new(&["gfx950"], Gfx9, include_str!("opcodes/gfx950.txt"))
             .with_accumulators(Unified)
-            .with_lds(160 << 10, 1280),
+            .with_lds_granule(1280),
         Isa::new(RDNA2, Gfx10, include_str!("opcodes/gfx1030.txt")),
         Isa::new(RDNA3, Gfx11, include_str!("opcodes/gfx1100.txt")),
         Isa::new(RDNA4, Gfx12, include_str!("opcodes/gfx1200.txt")),
@@ -75,6 +75,10 @@ impl Isa {
         &ALL
     }
 
+    pub(super) fn limits(&self) -> Limits {
+        Limits::of(self.processors[0]).expect("the model knows every interpreted processor")
+    }
+
     pub(super) fn opcodes(&self) -> &Opcodes {
         self.opcodes
             .get_or_init(|| Opcodes::parse(self.table, self))
@@ -90,7 +94,6 @@ impl Isa {
             generation,
             accumulators: Accumulators::None,
             fp8: [Fp8::E4M3, Fp8::E5M2],
-            lds_limit: 64 << 10,
             lds_granule: 512,
             table,
             opcodes: OnceLock::new(),
@@ -107,8 +110,7 @@ impl Isa {
         self
     }
 
-    const fn with_lds(mut self, limit: u32, granule: u32) -> Self {
-        self.lds_limit = limit;
+    const fn with_lds_granule(mut self, granule: u32) -> Self {
         self.lds_granule = granule;
         self
     }

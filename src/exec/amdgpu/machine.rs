@@ -6,12 +6,12 @@ use super::program::Program;
 use super::simd::Simd;
 use super::stop::{Cause, Place, Stop};
 use super::wave::{POISON, Wave, blank_scalars};
+use crate::model::code_object::Limits;
 
 /// Above any address that a host allocator hands out, and within the GPU's 48 bits.
 const ARGUMENTS_ADDRESS: u64 = 0xf000_0000_0000;
 /// Kernels load arguments in wide pieces that may overshoot, which the runtime's pool allows.
 const ARGUMENTS_SLACK: usize = 256;
-const LARGEST_WORKGROUP: u32 = 1024;
 
 /// One launch of a [`Program`].
 pub(crate) struct Dispatch<'a> {
@@ -68,7 +68,7 @@ impl Machine {
     ) -> Result<(), Stop> {
         (self.instructions, self.watched_write) = (0, None);
         let threads = dispatch.workgroup_size;
-        if !(1..=LARGEST_WORKGROUP).contains(&threads) {
+        if !(1..=Limits::WORKGROUP_SIZE).contains(&threads) {
             let reason = format!("a workgroup cannot have {threads} threads");
             return Err(Cause::CannotLaunch(reason).into());
         }

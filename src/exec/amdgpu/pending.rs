@@ -23,9 +23,12 @@ pub(super) enum Counter {
 type Tickets = [i32; 4];
 /// -1 for each of those that counts, and 0 for the others.
 type Slots = [i32; 4];
+const ALL_SLOTS: Slots = [-1; 4];
 
 /// A power of two above every register, so that a mask replaces the bounds check.
 const REGISTERS: usize = 1024;
+/// From here a new wave starts at zero again, so that its tickets have room to rise.
+const HIGH_TICKET: i32 = 1 << 24;
 
 pub(super) struct Pending {
     tickets: Box<[Tickets; REGISTERS]>,
@@ -53,21 +56,17 @@ impl Pending {
 
     /// Forgets all loads. Tickets keep rising from wave to wave, so the old ones need no clearing.
     pub(super) fn restart(&mut self, generation: Generation) {
-        if self
-            .issued
-            .iter()
-            .any(|issued| !(0..1 << 24).contains(issued))
-        {
+        let is_high = |issued| !(0..HIGH_TICKET).contains(issued);
+        if self.issued.iter().any(is_high) {
             *self = Self::new();
         }
-        self.capacity = [
-            63,
-            if generation == Generation::Gfx9 {
-                15
-            } else {
-                63
-            },
-        ];
+        // Each counter has six bits, but gfx9's for LDS has four.
+        let lds = if generation == Generation::Gfx9 {
+            15
+        } else {
+            63
+        };
+        self.capacity = [63, lds];
         self.leave([0, 0]);
         self.scalars = 0;
     }
@@ -121,7 +120,7 @@ impl Pending {
     /// A quick test that never misses a conflict, for an instruction on single registers.
     #[inline(always)]
     pub(super) fn may_delay(&self, instruction: &Instruction) -> bool {
-        if !self.any_due(self.last_loads, [-1; 4]) {
+        if !self.any_due(self.last_loads, ALL_SLOTS) {
             return self.has_scalar_loads();
         }
         let [a, b, c, ..] = instruction.sources;
@@ -134,7 +133,7 @@ impl Pending {
         let newest = registers
             .into_iter()
             .fold([0; 4], |newest, r| self.newer(newest, r));
-        self.any_due(newest, [-1; 4]) | self.has_scalar_loads()
+        self.any_due(newest, ALL_SLOTS) | self.has_scalar_loads()
     }
 
     #[inline(always)]
@@ -155,7 +154,7 @@ impl Pending {
         instruction: &Instruction,
         counter: Option<Counter>,
     ) -> bool {
-        if !self.any_due(self.last_loads, [-1; 4]) {
+        if !self.any_due(self.last_loads, ALL_SLOTS) {
             return self.has_scalar_loads();
         }
         let mut read = [0; 4];
@@ -167,7 +166,7 @@ impl Pending {
             }
         }
         let written = (instruction.destination.registers()).fold([0; 4], |n, r| self.newer(n, r));
-        self.any_due(read, [-1; 4])
+        self.any_due(read, ALL_SLOTS)
             | self.any_due(written, slots(BOTH_HALVES, blocking(counter)))
             | self.has_scalar_loads()
     }

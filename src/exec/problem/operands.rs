@@ -111,6 +111,22 @@ impl Operands {
         operands
     }
 
+    /// The inputs for which tests hold results that were worked out with numpy.
+    #[cfg(test)]
+    pub(crate) fn by_formula(problem: &Problem) -> Self {
+        Self::from_fn(problem, |operand, at| {
+            let (i, j, batch) = (at.row, at.column, at.batch);
+            let centred = |x: usize| (x % 5) as f64 - 2.0;
+            Value::from(match operand {
+                Operand::A => centred(i * i + 3 * j + i * j + 2 * batch + 1),
+                Operand::B => centred(2 * i * i + 3 * j + i * j + 2 * batch + 2),
+                Operand::C => centred(3 * i * i + 3 * j + i * j + 2 * batch + 3),
+                Operand::Bias => centred(i),
+                _ => (i % 2 + 1) as f64,
+            })
+        })
+    }
+
     fn blank(layouts: impl Iterator<Item = (Operand, Layout)>) -> Self {
         let mut operands = Self::default();
         for (operand, layout) in layouts {

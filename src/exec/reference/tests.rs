@@ -233,24 +233,7 @@ fn a_known_problem_gives_its_known_result() {
             transforms(false, true),
         )
     };
-    let inputs = Operands::from_fn(
-        &problem,
-        |operand,
-         Position {
-             row: i,
-             column: j,
-             batch,
-         }| {
-            let centred = |x: usize| (x % 5) as f64 - 2.0;
-            Value::from(match operand {
-                Operand::A => centred(i * i + 3 * j + i * j + 2 * batch + 1),
-                Operand::B => centred(2 * i * i + 3 * j + i * j + 2 * batch + 2),
-                Operand::C => centred(3 * i * i + 3 * j + i * j + 2 * batch + 3),
-                Operand::Bias => centred(i),
-                _ => (i % 2 + 1) as f64,
-            })
-        },
-    );
+    let inputs = Operands::by_formula(&problem);
     let outputs = gemm(&problem, &inputs);
     let positions = problem.layout(Operand::D).unwrap().positions();
     let d: Vec<f64> = positions

@@ -2,6 +2,7 @@
 
 use super::launch::Buffers;
 use super::{Case, Solution, Split, Unsupported};
+use crate::exec::amdgpu::Signature;
 use crate::exec::element::{Element, Value};
 use crate::exec::plan::{BufferId, Data, Pointer};
 use crate::exec::problem::{Activation, Layout, Matrix, Operand, Problem};
@@ -11,6 +12,7 @@ use crate::model::code_object::Argument;
 const LARGEST_ARGUMENTS: u32 = 1 << 16;
 /// Stands in for the device's own count, which only changes the order of the workgroups.
 const COMPUTE_UNITS: i32 = 104;
+/// The value of `activationType` in every release.
 const RELU: u32 = 5;
 
 enum Packed {
@@ -46,9 +48,9 @@ impl Solution {
         &self,
         case: &Case,
         buffers: &Buffers,
-        (arguments, size): (&[Argument], u32),
+        metadata: &Signature,
     ) -> Result<Data, Unsupported> {
-        if arguments.is_empty() {
+        if metadata.arguments.is_empty() {
             return Err(Unsupported(
                 "the kernel's metadata lists no arguments".into(),
             ));
@@ -58,18 +60,19 @@ impl Solution {
             packed.or_else(|| self.classic_argument(name, &case.problem, buffers))
         };
         // Even metadata that is out of order tells of an argument that the runtime's order lacks.
-        let is_understood = arguments
+        let is_understood = metadata
+            .arguments
             .iter()
             .all(|argument| value(&argument.name).is_some());
         let reordered = self.runtime_signature(case.problem.compute.size().max(4) as u32);
-        let (arguments, size) = match &reordered {
-            Some((arguments, size)) if is_understood => (&arguments[..], *size),
-            _ => (arguments, size),
-        };
-        let mut data = Data::from(vec![0; size.min(LARGEST_ARGUMENTS) as usize]);
+        let signature = reordered
+            .as_ref()
+            .filter(|_| is_understood)
+            .unwrap_or(metadata);
+        let mut data = Data::from(vec![0; signature.bytes.min(LARGEST_ARGUMENTS) as usize]);
         for Argument {
             name, offset, size, ..
-        } in arguments
+        } in &signature.arguments
         {
             let unknown =
                 || Unsupported::not_implemented(format!("the {size}-byte argument `{name}`"));
@@ -157,6 +160,8 @@ impl Solution {
         })
     }
 
+    /// From the lowest bit: 14 for the split (version 0 keeps the mapping in 15:8), 2 for the order
+    /// of its workgroups, and 8, 5 and 3 for the stagger, its stride and its mapping.
     fn split_and_stagger(&self) -> u32 {
         let (mapping, support) = (&self.size_mapping, &self.internal_args_support);
         // 0 tells a kernel that it was built without a split.
@@ -179,6 +184,7 @@ impl Solution {
         word
     }
 
+    /// From version 2: 16 bits for the mapping, 6 for the dies, and 10 for the size of their groups.
     fn mapping_word(&self) -> u32 {
         let (mapping, support) = (&self.size_mapping, &self.internal_args_support);
         let group = if mapping.mapping_xcc_group == -1 {
@@ -231,6 +237,7 @@ impl Solution {
             "NumWorkGroups1" => words(&[tiles[1]]),
             "NumFullBlocks" => words(&[banded / width]),
             "WgmRemainder1" => word(last_band),
+            // The kernel divides by multiplying with this and shifting.
             "MagicNumberWgmRemainder1" => word((1 << 31) / last_band.max(1) + 1),
             "OffsetD" | "OffsetC" | "OffsetA" | "OffsetB" | "padding" => Packed::Zero,
             _ => match name.strip_prefix("Address") {

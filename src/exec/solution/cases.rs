@@ -2,15 +2,21 @@
 
 use std::fmt;
 
+use super::fields::Flag;
 use super::predicate::Demands;
-use super::{Flag, Solution, Split, Unsupported, element};
+use super::{Solution, Split, Unsupported};
 use crate::exec::element::{Element, Value};
 use crate::exec::problem::{Activation, Axis, Bias, Matrix, Problem, Scaling, Size};
 
 /// The most bytes that one operand may have.
 pub(super) const LARGEST_OPERAND: usize = 1 << 30;
-/// Up to here a sum of the test values stays within the whole numbers that `f16` holds.
+/// Up to here a sum of the test values, whose signs are random, stays within the whole numbers that
+/// `f16` holds.
 const LONGEST_F16_SUM: usize = 8192;
+/// About 2,700 cubed. Problems that are made from a tile stay far below it.
+const MOST_MULTIPLICATIONS: f64 = 2e10;
+/// A thinner problem is no cheaper, since the work is done in tiles.
+const CHEAPEST_EXTENT: usize = 64;
 
 /// A problem that a solution must get right.
 #[derive(Clone, Debug)]
@@ -50,6 +56,7 @@ impl Solution {
     fn size_for(&self, purpose: Purpose) -> Size {
         let [rows, columns, _] = self.size_mapping.macro_tile.map(usize::from);
         let (depth, gsu) = (usize::from(self.size_mapping.depth_u), self.gsu());
+        // The odd remainders differ, so that no two extents can be mistaken for each other.
         let (m, n, k, batch) = match purpose {
             Purpose::Everything => (rows + 3, columns + 5, (gsu + 2) * depth + 7, 2),
             Purpose::FastPath => (rows, columns, gsu.max(2) * depth, 1),
@@ -60,45 +67,13 @@ impl Solution {
 
     fn case(&self, purpose: Purpose, size: Size, demands: &Demands) -> Result<Case, Unsupported> {
         let kind = &self.problem_type;
-        let element = |name: &str| element(name, &self.processor);
-        let types = [
-            element(&kind.a_type)?,
-            element(&kind.b_type)?,
-            element(&kind.c_type)?,
-            element(&kind.d_type)?,
-        ];
-        let compute = kind
-            .compute_type
-            .as_deref()
-            .map_or(Ok(self.classic_compute(types[3])), element)?;
-        if types
-            .iter()
-            .any(|element| element.is_complex() != compute.is_complex())
-        {
-            return Err(Unsupported::not_implemented(
-                "a mixture of real and complex types",
-            ));
-        }
-        // The runtime of argument version 0 gave a fused split only the strides of a dense D.
-        let is_dense = self.split() == Split::Fused && self.internal_args_support.version == 0;
-        let padding = match purpose {
-            Purpose::FastPath => [0; 4],
-            _ if is_dense => [3, 5, 0, 0],
-            _ => [3, 5, 1, 2],
+        let mut problem = self.bare_product(purpose, size)?;
+        let compute = problem.compute;
+        let bias_type = match purpose {
+            Purpose::Small => kind.bias_data_type_white_list.last(),
+            _ => kind.bias_data_type_white_list.first(),
         };
-        let mut problem =
-            Problem::plain(size, types, compute, self.transforms()?).with_padding(padding);
-        if kind.use_e {
-            let element = kind.e_type.as_deref().map_or(Ok(types[3]), element)?;
-            problem.e = Some(Matrix::padded(element, size.m, size.n, 2 * padding[3]));
-        }
-        let bias_types = &kind.bias_data_type_white_list;
-        let bias_type = if purpose == Purpose::Small {
-            bias_types.last()
-        } else {
-            bias_types.first()
-        };
-        let bias_type = bias_type.map_or(Ok(compute), |name| element(name))?;
+        let bias_type = self.element_or(bias_type, compute)?;
         let is_relu = match kind.activation_type.as_deref() {
             Some("Relu") => self.size_mapping.activation_fused,
             _ => self.chooses_activation() && demands.allows_relu && purpose == Purpose::Small,
@@ -120,10 +95,46 @@ impl Solution {
         Ok(Case { problem, bias_type })
     }
 
+    /// The matrices in their types and with their padding, and no epilogue.
+    fn bare_product(&self, purpose: Purpose, size: Size) -> Result<Problem, Unsupported> {
+        let kind = &self.problem_type;
+        let [a, b, c, d] = [&kind.a_type, &kind.b_type, &kind.c_type, &kind.d_type]
+            .map(|name| element(name, &self.processor));
+        let types @ [.., d] = [a?, b?, c?, d?];
+        let compute = self.element_or(kind.compute_type.as_ref(), self.classic_compute(d))?;
+        if types
+            .iter()
+            .any(|it| it.is_complex() != compute.is_complex())
+        {
+            return Err(Unsupported::not_implemented(
+                "a mixture of real and complex types",
+            ));
+        }
+        // The runtime of argument version 0 gave a fused split only the strides of a dense D.
+        let is_dense = self.split() == Split::Fused && self.internal_args_support.version == 0;
+        // Each matrix has its own padding, so that a stride taken from another one shows.
+        let padding @ [.., d_padding] = match purpose {
+            Purpose::FastPath => [0; 4],
+            _ if is_dense => [3, 5, 0, 0],
+            _ => [3, 5, 1, 2],
+        };
+        let mut problem =
+            Problem::plain(size, types, compute, self.transforms()?).with_padding(padding);
+        if kind.use_e {
+            let element = self.element_or(kind.e_type.as_ref(), d)?;
+            problem.e = Some(Matrix::padded(element, size.m, size.n, 2 * d_padding));
+        }
+        Ok(problem)
+    }
+
+    fn element_or(&self, name: Option<&String>, default: Element) -> Result<Element, Unsupported> {
+        name.map_or(Ok(default), |name| element(name, &self.processor))
+    }
+
     fn add_vectors(&self, problem: &mut Problem, bias_type: Element) {
         let kind = &self.problem_type;
         let axis = |flag: &Flag| {
-            flag.is_on().then_some(if *flag == Flag::Number(2) {
+            flag.is_on().then_some(if *flag == Flag::ALONG_N {
                 Axis::N
             } else {
                 Axis::M
@@ -155,7 +166,40 @@ impl Solution {
     }
 }
 
+/// A catalog's name for a type. Releases up to 2024 call gfx942's 8-bit floats by the plain names.
+fn element(name: &str, processor: &str) -> Result<Element, Unsupported> {
+    let is_fnuz = processor.starts_with("gfx94");
+    Ok(match name {
+        "Double" => Element::F64,
+        "Float" => Element::F32,
+        "XFloat32" => Element::XF32,
+        "Half" => Element::F16,
+        "BFloat16" => Element::BF16,
+        "Float8" if !is_fnuz => Element::F8,
+        "BFloat8" if !is_fnuz => Element::BF8,
+        "Float8" | "Float8_fnuz" => Element::F8Fnuz,
+        "BFloat8" | "BFloat8_fnuz" => Element::BF8Fnuz,
+        "Int8" => Element::I8,
+        "Int32" => Element::I32,
+        "ComplexFloat" => Element::ComplexF32,
+        "ComplexDouble" => Element::ComplexF64,
+        _ => return Err(Unsupported::not_implemented(format!("the type {name}"))),
+    })
+}
+
 impl Case {
+    /// Predicates can demand any size, and a large one would keep the interpreter busy for hours.
+    pub(crate) fn check_effort(&self) -> Result<(), Unsupported> {
+        let size = self.problem.size;
+        let [m, n, k] = [size.m, size.n, size.k].map(|extent| extent.max(CHEAPEST_EXTENT));
+        if (Size { m, n, k, ..size }).multiplications() > MOST_MULTIPLICATIONS {
+            return Err(Unsupported(format!(
+                "the solution needs a problem of {size}, which is only interpreted if --size asks for it"
+            )));
+        }
+        Ok(())
+    }
+
     fn check_size(&self) -> Result<(), Unsupported> {
         let problem = &self.problem;
         if problem

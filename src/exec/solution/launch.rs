@@ -1,13 +1,14 @@
 //! The buffers and the grid with which the runtime would launch a solution's kernel.
 
 use super::cases::LARGEST_OPERAND;
+use super::fields::accumulation;
 use super::predicate::SYNCHRONIZER_COUNTERS;
 use super::{Case, Solution, Split, Unsupported};
+use crate::exec::amdgpu::Signature;
 use crate::exec::element::Element;
 use crate::exec::plan::{Buffer, BufferId, Data, Plan, Pointer};
-use crate::exec::problem::{Operand, Operands, PADDING, Position, Problem};
+use crate::exec::problem::{Operand, Operands, PADDING, Position, Problem, Size};
 use crate::exec::reference;
-use crate::model::code_object::Argument;
 
 /// How the workgroups are numbered. No field of a catalog records it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +64,21 @@ impl Buffers {
         self.operands[operand as usize]
     }
 
+    /// D, and E if there is one, each whole in its own buffer.
+    fn outputs(&self) -> Vec<Output> {
+        let output = |operand| {
+            Some(Output {
+                operand,
+                buffer: self.of(operand)?,
+                slices: 1,
+            })
+        };
+        [Operand::D, Operand::E]
+            .into_iter()
+            .filter_map(output)
+            .collect()
+    }
+
     /// An array with the address of each batch of `operand`.
     fn add_pointer_array(&mut self, problem: &Problem, operand: Operand) -> Option<BufferId> {
         let (buffer, layout) = (self.of(operand)?, problem.layout(operand)?);
@@ -110,62 +126,30 @@ impl Solution {
         (rows * columns * problem.size.batch).saturating_mul(self.gsu())
     }
 
-    /// `signature` is the kernel's arguments as its metadata lists them, and their total size.
     pub(crate) fn launch(
         &self,
         case: &Case,
         inputs: &Operands,
         grid: Grid,
-        signature: (&[Argument], u32),
+        signature: &Signature,
     ) -> Result<Launch, Unsupported> {
         let problem = &case.problem;
         let mut buffers = self.buffers(problem, inputs);
-        let mut judged = problem.clone();
-        let output = |(operand, slices), buffer| {
-            Some(Output {
-                operand,
-                buffer: buffer?,
-                slices,
-            })
-        };
-        let mut outputs =
-            [Operand::D, Operand::E].map(|operand| output((operand, 1), buffers.of(operand)));
-        match self.split() {
-            Split::None | Split::IntoD => {}
+        let (judged, outputs) = match self.split() {
+            Split::None | Split::IntoD => (problem.clone(), buffers.outputs()),
             Split::Workspace { slices } => {
-                judged = problem.product_only(self.workspace_element(problem, slices)?);
-                let elements = problem.size.m * problem.size.n * problem.size.batch;
-                let bytes = workspace_bytes(&[elements, slices, judged.d.element.size()])?;
-                // A shared slice is added to, so the runtime clears it first.
-                let blank = if self.size_mapping.global_accumulation == 1 {
-                    0
-                } else {
-                    PADDING
-                };
-                let workspace = Some(buffers.add("the workspace", vec![blank; bytes], true));
-                buffers.matrices[..2].fill(workspace);
-                outputs = [output((Operand::D, slices), workspace), None];
+                let judged = problem.product_only(self.workspace_element(problem, slices)?);
+                let output = self.add_workspace(&mut buffers, &judged, slices)?;
+                (judged, vec![output])
             }
             Split::Fused => {
-                let [rows, columns, _] = self.size_mapping.macro_tile.map(usize::from);
-                let element = self.size_mapping.workspace_size_per_elem_c.into();
-                let bytes = workspace_bytes(&[self.workgroups(problem), rows, columns, element])?;
-                buffers.matrices[0] =
-                    Some(buffers.add("the workspace", vec![PADDING; bytes], true));
-                let counters =
-                    workspace_bytes(&[4, SYNCHRONIZER_COUNTERS as usize, problem.size.batch])?;
-                buffers.synchronizer =
-                    Some(buffers.add("the synchronizer", vec![0; counters], true));
+                self.add_fused_workspace(&mut buffers, problem)?;
+                (problem.clone(), buffers.outputs())
             }
-        }
-        let [rows, columns] = self.tiles(problem);
-        let grid = match grid {
-            Grid::Flat => [self.workgroups(problem), 1, 1],
-            Grid::Cubic => [rows, columns * self.gsu(), problem.size.batch],
         };
         let plan = Plan {
             kernel: self.kernel().to_owned(),
-            grid: grid.map(|extent| extent.try_into().unwrap_or(u32::MAX)),
+            grid: self.extents(grid, problem),
             workgroup_size: (self.size_mapping.work_group.iter())
                 .fold(1, |all: u32, &one| all.saturating_mul(one.into())),
             arguments: self.pack(case, &buffers, signature)?,
@@ -174,8 +158,57 @@ impl Solution {
         Ok(Launch {
             plan,
             judged,
-            outputs: outputs.into_iter().flatten().collect(),
+            outputs,
         })
+    }
+
+    fn extents(&self, grid: Grid, problem: &Problem) -> [u32; 3] {
+        let [rows, columns] = self.tiles(problem);
+        let extents = match grid {
+            Grid::Flat => [self.workgroups(problem), 1, 1],
+            Grid::Cubic => [rows, columns * self.gsu(), problem.size.batch],
+        };
+        extents.map(|extent| extent.try_into().unwrap_or(u32::MAX))
+    }
+
+    /// Room for the parts of `product`'s D, which the kernel gets as both D and C.
+    fn add_workspace(
+        &self,
+        buffers: &mut Buffers,
+        product: &Problem,
+        slices: usize,
+    ) -> Result<Output, Unsupported> {
+        let Size { m, n, batch, .. } = product.size;
+        let bytes = workspace_bytes(&[m, n, batch, slices, product.d.element.size()])?;
+        // A shared slice is added to, so the runtime clears it first.
+        let blank = match self.size_mapping.global_accumulation {
+            accumulation::SINGLE_BUFFER => 0,
+            _ => PADDING,
+        };
+        let buffer = buffers.add("the workspace", vec![blank; bytes], true);
+        let [d, c, ..] = &mut buffers.matrices;
+        (*d, *c) = (Some(buffer), Some(buffer));
+        Ok(Output {
+            operand: Operand::D,
+            buffer,
+            slices,
+        })
+    }
+
+    /// A tile for each workgroup, which the kernel gets as D, and the counters of their arrivals.
+    fn add_fused_workspace(
+        &self,
+        buffers: &mut Buffers,
+        problem: &Problem,
+    ) -> Result<(), Unsupported> {
+        let [rows, columns, _] = self.size_mapping.macro_tile.map(usize::from);
+        let element = self.size_mapping.workspace_size_per_elem_c.into();
+        let bytes = workspace_bytes(&[self.workgroups(problem), rows, columns, element])?;
+        buffers.matrices[0] = Some(buffers.add("the workspace", vec![PADDING; bytes], true));
+        let counters = SYNCHRONIZER_COUNTERS as usize;
+        let bytes = workspace_bytes(&[size_of::<u32>(), counters, problem.size.batch])?;
+        buffers.synchronizer = Some(buffers.add("the synchronizer", vec![0; bytes], true));
+        Ok(())
     }
 
     fn buffers(&self, problem: &Problem, inputs: &Operands) -> Buffers {

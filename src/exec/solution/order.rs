@@ -3,27 +3,27 @@
 //! The runtime never reads a kernel's metadata. Generated metadata follows it all the same, from
 //! release to release, but that of hand-written and early kernels lists the arguments wrongly.
 
-use super::{Flag, Solution};
-use crate::model::code_object::Argument;
+use super::Solution;
+use super::fields::accumulation;
+use crate::exec::amdgpu::Signature;
 
 impl Solution {
-    /// The arguments and their total size, if the kernel's metadata is not to be trusted.
+    /// The arguments, if the kernel's metadata is not to be trusted.
     /// `scalar` is the size of alpha.
-    pub(super) fn runtime_signature(&self, scalar: u32) -> Option<(Vec<Argument>, u32)> {
+    pub(super) fn runtime_signature(&self, scalar: u32) -> Option<Signature> {
         let (kind, support) = (&self.problem_type, &self.internal_args_support);
         let is_universal = support.use_universal_args?;
         if !self.is_custom() && support.version > 0 {
             return None;
         }
         let has_mapping = support.version > 0;
-        let has_either_axis =
-            [&kind.use_bias, &kind.use_scale_alpha_vec].contains(&&Flag::Number(3));
         let is_activated = self.size_mapping.activation_fused
             && kind
                 .activation_type
                 .as_deref()
                 .is_some_and(|name| name != "None");
-        let is_fused = self.size_mapping.global_accumulation == 3;
+        let is_fused = self.size_mapping.global_accumulation == accumulation::FUSED;
+        // Whether a group is there, the size of each of its arguments, and their names.
         let groups: [(bool, u32, &[&str]); 23] = [
             (is_universal, 4, &["Gemm info", "kernel info0"]),
             (is_universal && has_mapping, 4, &["kernel info1", "numWG"]),
@@ -52,7 +52,7 @@ impl Solution {
             ),
             (kind.use_bias.is_on(), 8, &["bias"]),
             (kind.use_bias.is_on(), 4, &["biasType", "StrideBias"]),
-            (has_either_axis, 4, &["factorDim"]),
+            (kind.has_vector_along_either_axis(), 4, &["factorDim"]),
             (kind.use_e, 8, &["E"]),
             (kind.use_e, 4, &["StrideE0", "StrideE1"]),
             (
@@ -69,19 +69,9 @@ impl Solution {
             (is_fused, 8, &["dstD", "Synchronizer"]),
             (is_fused, 4, &["GSUSync"]),
         ];
-        let (mut arguments, mut offset) = (Vec::new(), 0);
-        for (_, size, names) in groups.into_iter().filter(|&(is_there, ..)| is_there) {
-            for &name in names {
-                let (name, kind) = (name.to_owned(), String::new());
-                arguments.push(Argument {
-                    name,
-                    offset,
-                    size,
-                    kind,
-                });
-                offset += size;
-            }
-        }
-        Some((arguments, offset))
+        let arguments = (groups.into_iter())
+            .filter(|&(is_there, ..)| is_there)
+            .flat_map(|(_, size, names)| names.iter().map(move |&name| (name, size)));
+        Some(Signature::packed(arguments))
     }
 }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Solution, Unsupported};
-use crate::exec::problem::{Problem, Size};
+use crate::exec::problem::{Matrix, Problem, Size};
 
 /// Predicates that restate the solution's problem type or ask for a setting of the caller's. The
 /// problems are made from that type, so they hold.
@@ -79,6 +79,7 @@ impl Allowed {
     fn narrow(&mut self, least: u64, most: u64, multiple: u64) {
         self.least = self.least.max(least);
         self.most = self.most.min(most);
+        // The least common multiple, by way of the greatest common divisor.
         let (mut divisor, mut rest) = (self.multiple, multiple);
         while rest != 0 {
             (divisor, rest) = (rest, divisor % rest);
@@ -237,14 +238,14 @@ impl Demands {
     }
 }
 
-/// `None` if the predicate has not the usual fields.
+/// `None` if the predicate lacks the usual fields.
 fn within(Predicate { kind, value, .. }: &Predicate, problem: &Problem) -> Option<bool> {
     let product = |factors: &[u64]| {
         factors
             .iter()
             .fold(1, |all: u64, &one| all.saturating_mul(one))
     };
-    let reaches = |matrix: crate::exec::problem::Matrix, columns: &Value, shift: u64| {
+    let reaches = |matrix: Matrix, columns: &Value, shift: u64| {
         let elements = product(&[matrix.leading as u64, columns.as_u64()?]).saturating_add(shift);
         Some(product(&[elements, matrix.element.size() as u64]) < 1 << 32)
     };
@@ -274,6 +275,7 @@ fn within(Predicate { kind, value, .. }: &Predicate, problem: &Problem) -> Optio
             let gsu = value[2].as_i64()?.max(1) as u64;
             product(&[tiles()?, gsu, problem.size.batch as u64]) <= MOST_WORKGROUPS
         }
+        // SynchronizerSizeCheck, whose last number counts threads, of which 64 share a counter.
         _ => product(&[tiles()?, number(2)?, number(3)?, number(4)? / 64]) <= SYNCHRONIZER_COUNTERS,
     })
 }

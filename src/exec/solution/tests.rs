@@ -3,14 +3,14 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::{Grid, Launch, Solution, Unsupported};
-use crate::exec::amdgpu::{Image, Isa, Machine, Simd};
+use crate::exec::amdgpu::{Image, Isa, Machine, Signature, Simd};
 use crate::exec::element::Element;
 use crate::exec::interpreter::Interpreter;
 use crate::exec::plan::Pointer;
-use crate::exec::problem::{Activation, Operand, Operands, Position};
+use crate::exec::problem::{Activation, Operand, Operands};
 use crate::formats::binary::Region;
 use crate::model::catalog::Catalog;
-use crate::model::code_object::{Argument, load_image};
+use crate::model::code_object::load_image;
 
 const EXTREMES: &[i64] = &[
     i64::MIN,
@@ -67,23 +67,12 @@ fn sizes(predicates: Value, size: Option<&str>) -> Result<Vec<String>, String> {
 /// The launch of the first case, for a kernel with these arguments one after another.
 fn launch(changes: Value, signature: &[(&str, u32)]) -> Result<Launch, Unsupported> {
     let solution = solution(changes)?;
-    let mut end = 0;
-    let argument = |&(name, size): &(&str, u32)| {
-        end += size;
-        Argument {
-            name: name.into(),
-            offset: end - size,
-            size,
-            kind: String::new(),
-        }
-    };
-    let arguments: Vec<_> = signature.iter().map(argument).collect();
     let case = &solution.cases(None)?[0];
     solution.launch(
         case,
         &Operands::seeded(&case.problem, 0),
         solution.grids()[0],
-        (&arguments, end),
+        &Signature::packed(signature.iter().copied()),
     )
 }
 
@@ -154,6 +143,40 @@ fn what_cannot_be_judged_is_refused_by_name() {
             .0
             .contains("8-byte argument `Alpha`")
     );
+}
+
+#[test]
+fn todays_keys_for_other_ways_to_launch_are_refused() {
+    let strategy = |name| json!({"sizeMapping": {"tileProcessingStrategy": name}});
+    let custom = |name, generated| json!({"customKernel": {"name": name, "generated": generated}});
+    for (changes, words) in [
+        (strategy("StreamK"), "Stream-K"),
+        (strategy("DataParallel"), "persistent"),
+        (custom("kernel", false), "hand-written"),
+        (
+            json!({"internalArgsSupport": {"useSFC": true}}),
+            "space-filling",
+        ),
+        (json!({"problemType": {"useGateResidual": true}}), "gated"),
+        (json!({"problemType": {"fusedGemmA2A": true}}), "all-to-all"),
+    ] {
+        let Unsupported(reason) = solution(changes).unwrap_err();
+        assert!(reason.contains(words), "{reason}");
+    }
+    for usual in [strategy("None"), custom("kernel", true), custom("", false)] {
+        assert!(solution(usual).is_ok());
+    }
+}
+
+#[test]
+fn a_vector_that_may_run_along_n_is_listed_as_unexercised() {
+    let gaps = |bias| {
+        solution(json!({"problemType": {"useBias": bias}}))
+            .unwrap()
+            .unexercised()
+    };
+    assert!(gaps(3)[0].contains("along N"));
+    assert!(gaps(1).is_empty() && gaps(2).is_empty());
 }
 
 #[test]
@@ -365,40 +388,17 @@ fn shipped_kernels_give_known_values_in_known_steps() {
         let image = Image::new(&bytes, &object);
 
         let case = &solution.cases("35x37x103x2".parse().ok()).unwrap()[0];
-        let inputs = Operands::from_fn(
-            &case.problem,
-            |operand,
-             Position {
-                 row: i,
-                 column: j,
-                 batch,
-             }| {
-                let value = match operand {
-                    Operand::A => i * i + 3 * j + i * j + 2 * batch + 1,
-                    Operand::B => 2 * i * i + 3 * j + i * j + 2 * batch + 2,
-                    Operand::C => 3 * i * i + 3 * j + i * j + 2 * batch + 3,
-                    Operand::Bias => i,
-                    _ => i % 2 + 3,
-                };
-                ((value % 5) as f64 - 2.0).into()
-            },
-        );
-        let (arguments, size) = image.signature(solution.kernel()).unwrap();
+        let inputs = Operands::by_formula(&case.problem);
+        let signature = image.signature(solution.kernel()).unwrap();
         let grid = if processor == "gfx1201" {
             Grid::Cubic
         } else {
             Grid::Flat
         };
-        let launch = solution
-            .launch(case, &inputs, grid, (&arguments, size))
-            .unwrap();
-        let mut interpreter = Interpreter {
-            machine: &mut Machine::new(Simd::detect()),
-            program: image
-                .program(solution.kernel(), Isa::of(processor).unwrap())
-                .unwrap(),
-            instructions: 0,
-        };
+        let launch = solution.launch(case, &inputs, grid, &signature).unwrap();
+        let program = image.program(solution.kernel(), Isa::of(processor).unwrap());
+        let mut machine = Machine::new(Simd::detect());
+        let mut interpreter = Interpreter::new(&mut machine, program.unwrap());
         let buffers = interpreter.execute(&launch.plan, u64::MAX).unwrap();
 
         let (layout, d) = (
@@ -417,6 +417,6 @@ fn shipped_kernels_give_known_values_in_known_steps() {
             ],
             sums
         );
-        assert_eq!(interpreter.instructions, instructions);
+        assert_eq!(interpreter.instructions(), instructions);
     }
 }

@@ -1,6 +1,6 @@
 //! MFMA and WMMA, which use the fields of VOP3P in their own way.
 
-use super::operand::VECTOR_CODE;
+use super::operand::{VECTOR_CODE, ZERO_CODE};
 use super::{Decoded, Decoder};
 use crate::exec::amdgpu::instruction::{Destination, Field, Source};
 use crate::exec::amdgpu::isa::Accumulators;
@@ -16,6 +16,7 @@ impl Decoder<'_> {
         if matrix.unit == MatrixUnit::Mfma {
             let always = self.isa.accumulators == Accumulators::Separate;
             banks = [self.bit(59), self.bit(60), self.bit(15) || always];
+            // cbsz and blgp broadcast lanes, except where they name the formats of A and B.
             let controls = [self.field(10, 8), self.field(63, 61)];
             self.refuse(self.field(14, 11) != 0, "abid")?;
             for (input, control) in matrix.inputs.iter_mut().zip(controls) {
@@ -50,7 +51,7 @@ impl Decoder<'_> {
                 let first = self.vector_register(number, count, banks[index])?;
                 self.instruction.sources[index] = Source::span(first, count);
             } else {
-                let is_zero = index == 2 && code == 128;
+                let is_zero = index == 2 && code == ZERO_CODE;
                 self.refuse(!is_zero, "a scalar operand other than a zero sum")?;
             }
         }

@@ -10,6 +10,11 @@ use crate::exec::amdgpu::meaning::{Form, Meaning, Type};
 use crate::exec::amdgpu::op::{Access, Action, Atomic, Op};
 use crate::exec::amdgpu::opcodes::Encoding;
 
+/// The segment field and the direct-to-LDS bit below it, for an ordinary global access.
+const GLOBAL_SEGMENT: u32 = 0b100;
+/// In the place of a global access's scalar base: the lanes hold whole addresses.
+const NO_BASE: u32 = 0x7f;
+
 /// The registers that a vector access moves data from and to.
 struct Data {
     stored: u32,
@@ -102,6 +107,7 @@ impl Decoder<'_> {
             return Ok(());
         };
         let accumulator = self.accumulator_bit(55);
+        // These four are the positions of bits.
         let (offen, idxen, tfe, returns) = match generation {
             Gfx9 | Gfx10 => (12, 13, 55, 14),
             Gfx11 => (54, 55, 53, 14),
@@ -114,6 +120,7 @@ impl Decoder<'_> {
             self.refuse(!whole_words, "lds")?;
             access.action = Action::LoadToLds;
         }
+        // `address` and `data` are the positions of fields.
         let (address, data, descriptor, scalar_offset, offset) = match generation {
             Gfx12 => (
                 64,
@@ -171,7 +178,7 @@ impl Decoder<'_> {
             ),
         };
         self.refuse(
-            segment != 0b100,
+            segment != GLOBAL_SEGMENT,
             "flat, scratch or direct-to-LDS addressing",
         )?;
         self.words = if generation == Gfx12 { 3 } else { 2 };
@@ -180,12 +187,13 @@ impl Decoder<'_> {
             return Ok(());
         };
         self.instruction.literal = offset;
+        // All but `base` are the positions of fields.
         let (base, address, stored, loaded, returns) = match generation {
             Gfx9 | Gfx10 => (self.field(54, 48), 32, 40, 56, 16),
             Gfx11 => (self.field(54, 48), 32, 40, 56, 14),
             Gfx12 => (self.field(6, 0), 64, 55, 32, 52),
         };
-        let has_base = base != 0x7f && !self.is_null(base);
+        let has_base = base != NO_BASE && !self.is_null(base);
         if has_base {
             self.scalar_base(base, 2)?;
         }

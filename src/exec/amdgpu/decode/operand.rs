@@ -12,23 +12,31 @@ use crate::exec::amdgpu::stop::Cause;
 /// Added to a vector register's number to make a source code.
 pub(super) const VECTOR_CODE: u32 = 256;
 pub(super) const LITERAL_CODE: u32 = 255;
+/// The codes of the inline constants: 0 to 64, -1 to -16, and the eight floats.
+pub(super) const ZERO_CODE: u32 = 128;
+const LAST_POSITIVE_CODE: u32 = 192;
+const MINUS_ONE_CODE: u32 = 193;
+const LAST_NEGATIVE_CODE: u32 = 208;
+const FIRST_FLOAT_CODE: u32 = 240;
+const LAST_FLOAT_CODE: u32 = 247;
 
 impl Decoder<'_> {
-    pub(super) fn is_null(&self, code: u32) -> bool {
+    /// The codes of M0, and of the register that reads as zero and drops what is written to it.
+    fn m0_and_null(&self) -> (u32, Option<u32>) {
         match self.isa.generation {
-            Generation::Gfx9 => false,
-            Generation::Gfx10 => code == 125,
-            Generation::Gfx11 | Generation::Gfx12 => code == 124,
+            Generation::Gfx9 => (124, None),
+            Generation::Gfx10 => (124, Some(125)),
+            Generation::Gfx11 | Generation::Gfx12 => (125, Some(124)),
         }
+    }
+
+    pub(super) fn is_null(&self, code: u32) -> bool {
+        self.m0_and_null().1 == Some(code)
     }
 
     /// `count` scalar registers from the one that `code` names.
     pub(super) fn scalar_register(&self, code: u32, count: u8) -> Decoded<Register> {
-        let m0 = if self.isa.generation < Generation::Gfx11 {
-            124
-        } else {
-            125
-        };
+        let (m0, _) = self.m0_and_null();
         let end = code + u32::from(count);
         if end <= M0.into() || code >= EXEC.into() && end <= ZERO.into() {
             Ok(code as Register)
@@ -90,9 +98,9 @@ impl Decoder<'_> {
             VECTOR_CODE.. if of != Type::Mask => {
                 pair(self.vector_register(code - VECTOR_CODE, count, of == Type::Accumulator)?)
             }
-            128..=192 => (code as Register, ZERO),
-            193..=208 => (code as Register, MINUS_ONE),
-            240..=247 if of != Type::B64 => {
+            ZERO_CODE..=LAST_POSITIVE_CODE => (code as Register, ZERO),
+            MINUS_ONE_CODE..=LAST_NEGATIVE_CODE => (code as Register, MINUS_ONE),
+            FIRST_FLOAT_CODE..=LAST_FLOAT_CODE if of != Type::B64 => {
                 let constant = code as Register - F32_CONSTANTS;
                 match of {
                     Type::B16 | Type::F16 | Type::TwoF16 => (F16_CONSTANTS + constant, ZERO),

@@ -49,6 +49,7 @@ fn is_half(of: Type) -> bool {
 
 impl Decoder<'_> {
     pub(super) fn short_vector(&mut self) -> Decoded {
+        // The last two opcodes of VOP2 stand for the other encodings.
         let meaning = match self.field(30, 25) {
             63 => self.look_up(Encoding::Vop1, self.field(16, 9))?,
             62 => self.look_up(Encoding::Vopc, self.field(24, 17))?,
@@ -124,6 +125,7 @@ impl Decoder<'_> {
 
     pub(super) fn long_vector(&mut self) -> Decoded {
         self.words = 2;
+        // VOP3 also has a long form of each short instruction, in a range for each encoding.
         let vop1 = if self.isa.generation == Generation::Gfx9 {
             320
         } else {
@@ -153,6 +155,7 @@ impl Decoder<'_> {
             negated: self.bit(61 + i),
         });
         if meaning.sources[0] == Type::B8 {
+            // Two bits of op_sel choose the byte, the first of them as its high bit.
             operands[0].part = Select::Byte((high >> 1 & 1 | (high & 1) << 1) as u8);
         }
         for (index, of) in meaning.sources.into_iter().enumerate() {

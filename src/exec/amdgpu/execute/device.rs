@@ -14,6 +14,10 @@ use crate::exec::amdgpu::wave::{Lanes, ROW, Wave, mask_where, spread};
 
 /// The stride and swizzle fields of a descriptor's second word, and `add_tid` of its fourth.
 const STRUCTURED: [u32; 2] = [0xbfff_0000, 1 << 23];
+/// A descriptor's first two words hold an address of 48 bits.
+const ADDRESS_BITS: u64 = (1 << 48) - 1;
+/// The part of M0 that says where in LDS a direct load goes.
+const LDS_OFFSET_BITS: u32 = (1 << 18) - 1;
 /// Tensile sets a descriptor's base a little before its matrix, to keep offsets positive. A wrong
 /// guess at the allocation only costs time.
 const PREPAD: u64 = 128;
@@ -70,7 +74,7 @@ pub(super) fn vector(
             _ => global(wave, instruction, access, row, memory, words)?,
         }
         if access.action == Action::LoadToLds {
-            let start = (wave.scalar(M0) & 0x3_ffff) + instruction.literal;
+            let start = (wave.scalar(M0) & LDS_OFFSET_BITS) + instruction.literal;
             let stride = u32::from(access.bytes).next_power_of_two();
             let offsets = Lanes::from_fn(|lane| start + (row * ROW + lane) as u32 * stride);
             scatter(lds, &only(wave.exec(row), &offsets), access.bytes, words);
@@ -91,7 +95,7 @@ fn buffer(
 ) -> Executed {
     let descriptor = instruction.sources[BASE].register;
     let (base, limit) = (
-        wave.pair(descriptor) & 0xffff_ffff_ffff,
+        wave.pair(descriptor) & ADDRESS_BITS,
         wave.scalar(descriptor + 2),
     );
     let scalar_offset = wave.scalar(instruction.sources[SCALAR_OFFSET].register);
@@ -121,20 +125,14 @@ fn buffer(
         );
     }
 
+    // Nearly all lanes lie in one allocation, and go together. The others go one by one.
     let stores = access.action == Action::Store;
     let direct = (remaining != 0 && !is_atomic)
         .then(|| memory.direct(base + PREPAD, stores))
         .flatten();
     if let Some((start, bytes)) = direct {
-        // The offsets at which all of an access is within both the limit and the allocation.
         let shift = base as i64 - start as i64;
-        let end = i64::from(limit).min(bytes.len().min(NOWHERE as usize) as i64 - shift);
-        let (first, count) = (
-            (-shift).max(0),
-            end - i64::from(access.bytes) + 1 - (-shift).max(0),
-        );
-        let (first, count) = (first as u32, count.max(0) as u32);
-        let whole = mask_where(|lane| offsets[lane].wrapping_sub(first) < count) & exec;
+        let whole = wholly_inside(&offsets, access.bytes, limit, shift, bytes.len()) & exec;
         let relative = only(
             whole,
             &Lanes::from_fn(|lane| offsets[lane].wrapping_add(shift as u32)),
@@ -163,6 +161,17 @@ fn buffer(
         )?;
     }
     Ok(())
+}
+
+/// The lanes whose `length` bytes are all within both the descriptor's `limit` and an allocation of
+/// `size` bytes. The descriptor's base lies `shift` bytes into that allocation.
+#[inline(always)]
+fn wholly_inside(offsets: &Lanes, length: u8, limit: u32, shift: i64, size: usize) -> u32 {
+    let first = (-shift).max(0);
+    let end = i64::from(limit).min(size.min(NOWHERE as usize) as i64 - shift);
+    let count = (end - i64::from(length) + 1 - first).max(0);
+    let (first, count) = (first as u32, count as u32);
+    mask_where(|lane| offsets[lane].wrapping_sub(first) < count)
 }
 
 #[inline(never)]

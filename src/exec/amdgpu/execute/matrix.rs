@@ -14,6 +14,8 @@ use crate::exec::amdgpu::wave::{Lanes, ROW, Wave};
 /// The rows of 32 lanes that the largest input unpacks to: 32 elements in each of 64 lanes.
 const MOST_ROWS: usize = 64;
 const MOST_INPUTS: usize = MOST_ROWS * ROW;
+/// The 13 bits of an `f32`'s mantissa that xf32 lacks.
+const XF32_DROPPED: u32 = (1 << 13) - 1;
 
 /// Room for A and B, with a spare row so that a window at any input is in bounds.
 #[repr(align(64))]
@@ -43,7 +45,7 @@ pub(super) fn execute(
         );
         match shape.inputs[index] {
             Input::F32 | Input::F64 => unpack::<32>(packed, rows, f32::from_bits),
-            Input::Xf32 => unpack::<32>(packed, rows, |bits| f32::from_bits(bits & !0x1fff)),
+            Input::Xf32 => unpack::<32>(packed, rows, |bits| f32::from_bits(bits & !XF32_DROPPED)),
             Input::F16 => unpack::<16>(packed, rows, from_f16),
             Input::Bf16 => unpack::<16>(packed, rows, from_bf16),
             Input::Fp8(format) => unpack::<8>(packed, rows, |bits| format.widen(bits)),

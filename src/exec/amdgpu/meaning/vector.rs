@@ -16,6 +16,7 @@ pub(super) fn meaning(name: &str, isa: &Isa) -> Option<Meaning> {
         .or_else(|| conversion(name, isa))
         .or_else(|| wide(name))
         .or_else(|| across_lanes(name))
+        .or_else(|| compare(name))
 }
 
 fn lane(op: LaneOp, result: Type, sources: &[Type]) -> Meaning {
@@ -187,14 +188,20 @@ fn across_lanes(name: &str) -> Option<Meaning> {
         "writelane_b32" => cross(CrossLane::Write, B32, &[B32, B32]),
         "permlane16_swap_b32" => cross(CrossLane::SwapRows(16), B32, &[B32]),
         "permlane32_swap_b32" => cross(CrossLane::SwapRows(32), B32, &[B32]),
-        _ => {
-            let (sets_exec, relation) = match name.split_once('_')? {
-                ("cmp", relation) => (false, relation),
-                ("cmpx", relation) => (true, relation),
-                _ => return None,
-            };
-            let (test, operands) = comparison(relation)?;
-            Meaning::new(Op::Compare { test, sets_exec }, Mask, &[operands; 2])
-        }
+        _ => return None,
     })
+}
+
+fn compare(name: &str) -> Option<Meaning> {
+    let (sets_exec, relation) = match name.split_once('_')? {
+        ("cmp", relation) => (false, relation),
+        ("cmpx", relation) => (true, relation),
+        _ => return None,
+    };
+    let (test, operands) = comparison(relation)?;
+    Some(Meaning::new(
+        Op::Compare { test, sets_exec },
+        Mask,
+        &[operands; 2],
+    ))
 }

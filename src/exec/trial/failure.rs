@@ -1,0 +1,132 @@
+//! Why a solution is not exact, in the same terms for every back end.
+
+use crate::exec::amdgpu::{Cause, Stop};
+use crate::exec::compare::{Difference, Mismatch};
+use crate::exec::gpu;
+use crate::exec::problem::{Layout, Position};
+use crate::exec::solution::Unsupported;
+use crate::formats::binary::BinaryError;
+
+/// From the mildest to the gravest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Flaw {
+    Close,
+    Unsupported,
+    Wrong,
+    MissingWait,
+    StrayAccess,
+    Runaway,
+    DeviceFault,
+    Refused,
+    CannotLaunch,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Failure {
+    pub(crate) flaw: Flaw,
+    pub(crate) reason: String,
+}
+
+impl Failure {
+    pub(crate) fn cannot_launch(reason: impl Into<String>) -> Self {
+        Self {
+            flaw: Flaw::CannotLaunch,
+            reason: reason.into(),
+        }
+    }
+
+    pub(crate) fn missing(file: &str) -> Self {
+        Self::cannot_launch(format!("`{file}` is missing"))
+    }
+
+    /// A format that we do not know is no fault of the file's.
+    pub(crate) fn unreadable(file: &str, error: &BinaryError) -> Self {
+        let reason = format!("`{file}` {error}");
+        match error {
+            BinaryError::Unknown(_) => Unsupported(reason).into(),
+            _ => Self::cannot_launch(reason),
+        }
+    }
+
+    /// For a difference in the buffer `name`.
+    pub(super) fn of_output(difference: &Difference, name: &str, layout: Layout) -> Self {
+        let (flaw, reason) = match difference {
+            Difference::Padding(offset) => (
+                Flaw::StrayAccess,
+                format!("writes offset {offset} of {name}, which is padding between columns"),
+            ),
+            Difference::Elements(it) if it.is_close => (Flaw::Close, describe(it, name, layout)),
+            Difference::Elements(it) => (Flaw::Wrong, describe(it, name, layout)),
+        };
+        Self { flaw, reason }
+    }
+
+    /// Puts `context` before the reason.
+    pub(super) fn after(self, context: &str) -> Self {
+        Self {
+            reason: format!("{context}{}", self.reason),
+            ..self
+        }
+    }
+}
+
+impl From<Unsupported> for Failure {
+    fn from(Unsupported(reason): Unsupported) -> Self {
+        Self {
+            flaw: Flaw::Unsupported,
+            reason,
+        }
+    }
+}
+
+impl From<Stop> for Failure {
+    fn from(stop: Stop) -> Self {
+        let flaw = match stop.cause {
+            Cause::Unsupported(_) => return Unsupported(stop.cause.to_string()).into(),
+            Cause::StrayAccess { .. } | Cause::Unallocated { .. } => Flaw::StrayAccess,
+            Cause::MissingWait { .. } => Flaw::MissingWait,
+            Cause::Runaway(_) | Cause::LeftKernel => Flaw::Runaway,
+            Cause::CannotLaunch(_) => Flaw::CannotLaunch,
+        };
+        Self {
+            flaw,
+            reason: stop.to_string(),
+        }
+    }
+}
+
+impl From<Cause> for Failure {
+    fn from(cause: Cause) -> Self {
+        Stop::from(cause).into()
+    }
+}
+
+impl From<gpu::Error> for Failure {
+    fn from(error: gpu::Error) -> Self {
+        use gpu::Error::*;
+        let flaw = match error {
+            Unavailable(_) | Call { .. } | Compile(_) => Flaw::Unsupported,
+            Refused(_) => Flaw::Refused,
+            Faulted(_) | Died(_) => Flaw::DeviceFault,
+            StrayWrite(_) => Flaw::StrayAccess,
+            TimedOut(_) => Flaw::Runaway,
+        };
+        Self {
+            flaw,
+            reason: error.to_string(),
+        }
+    }
+}
+
+fn describe(mismatch: &Mismatch, name: &str, layout: Layout) -> String {
+    let Position { row, column, batch } = mismatch.position;
+    let found = mismatch
+        .found
+        .map_or("never written".to_owned(), |value| value.to_string());
+    format!(
+        "element ({row}, {column}) of batch {batch} in {name} is {found} but should be {} ({} of {} elements differ)",
+        mismatch.expected,
+        mismatch.count,
+        layout.rows * layout.columns * layout.batches,
+    )
+}
