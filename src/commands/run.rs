@@ -20,7 +20,7 @@ use crate::input::inventory::Inventory;
 use crate::input::roots::Roots;
 use crate::input::scope::{Scope, Territory};
 use crate::input::workspace::Workspace;
-use crate::model::library::Resolution;
+use crate::model::library::{Library, Resolution};
 
 #[derive(Debug, Args)]
 pub(crate) struct Options {
@@ -126,9 +126,9 @@ pub(crate) fn run(options: &Options, common: &Common) -> Result<Status, Failure>
     let targets = workspace.read_for_targets(&mut library, &settings.targets);
 
     let mut resolutions = library.resolve(&targets);
+    let requested = settings.targets.requested(library.product());
     if options.backend == Backend::Hip {
-        let is_requested = settings.targets.requested(library.product()).is_some();
-        keep_those_with_a_gpu(&mut resolutions, &request, is_requested)?;
+        keep_those_with_a_gpu(&mut resolutions, &request, requested.is_some())?;
     }
 
     let bar = Bar::new();
@@ -148,25 +148,13 @@ pub(crate) fn run(options: &Options, common: &Common) -> Result<Status, Failure>
     let mut outcome = check::conclude(&context, report);
     drop(bar);
 
-    let requested = settings
-        .targets
-        .requested(library.product())
-        .unwrap_or_default();
-    let requested: Vec<_> = requested
-        .iter()
-        .map(|target| target.processor.as_str())
-        .collect();
-    let shortfall = match (common.shard, outcome.summary.errors) {
-        (Some(_), _) => None,
-        // Files too damaged to run anything are findings.
-        (None, 1..) if requested.is_empty() => None,
-        (None, _) => shortfall(
-            options,
-            &requested,
-            &runs,
-            &library.own_processors().into_iter().collect::<Vec<_>>(),
-        ),
-    };
+    let requested = (requested.unwrap_or_default().iter()).map(|target| target.processor.as_str());
+    let requested: Vec<_> = requested.collect();
+    // A shard may rightly be empty, and files too damaged to run anything are findings.
+    let is_excused = common.shard.is_some() || outcome.summary.errors > 0 && requested.is_empty();
+    let shortfall = absent_solutions(options, &requested, &runs)
+        .or_else(|| idle_target(options, &requested, &runs, &library))
+        .filter(|_| !is_excused);
     outcome.summary.runs = Some(RunCounts::of(&runs));
     outcome.runs = Some(runs);
     let status = common.deliver(&outcome)?;
@@ -203,26 +191,29 @@ fn keep_those_with_a_gpu(
     )))
 }
 
-/// Says what was asked for and did not run.
-fn shortfall(
+/// Says which of the indices in `--solution` the library lacks.
+fn absent_solutions(options: &Options, requested: &[&str], runs: &[Run]) -> Option<String> {
+    let is_absent = |index: &&i64| runs.iter().all(|run| run.solution != **index);
+    let absent: Vec<_> = options.solution.iter().filter(is_absent).collect();
+    let targets = match requested {
+        [] => "any GPU".to_owned(),
+        _ => list(requested, 12),
+    };
+    (!absent.is_empty()).then(|| {
+        format!(
+            "the library has no solution {} for {targets}",
+            list(absent, 5)
+        )
+    })
+}
+
+/// Says why nothing ran for a requested target, or nothing at all.
+fn idle_target(
     options: &Options,
     requested: &[&str],
     runs: &[Run],
-    present: &[&str],
+    library: &Library,
 ) -> Option<String> {
-    let is_absent = |index: &&i64| runs.iter().all(|run| run.solution != **index);
-    let absent: Vec<_> = options.solution.iter().filter(is_absent).collect();
-    if !absent.is_empty() {
-        let targets = if requested.is_empty() {
-            "any GPU".to_owned()
-        } else {
-            list(requested, 12)
-        };
-        return Some(format!(
-            "the library has no solution {} for {targets}",
-            list(absent, 5)
-        ));
-    }
     let ran_none = |target: Option<&str>| {
         let mut tried = runs
             .iter()
@@ -232,7 +223,7 @@ fn shortfall(
             Some(run) => run.reason.clone().unwrap_or_default(),
             None => format!(
                 "the library has no solutions for it; it has files for {}",
-                list(present, 20)
+                list(library.own_processors(), 20)
             ),
         };
         let target = target.unwrap_or("any GPU");

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::support::{Project, Ran, fixture};
 
 const CATALOG: &str = "library/TensileLibrary_gfx90a.yaml";
-const CODE: &str = "library/TensileLibrary_gfx90a.co";
+pub(crate) const CODE: &str = "library/TensileLibrary_gfx90a.co";
 
 /// Words of some of the gfx90a kernel's instructions.
 const MFMA: u32 = 0xd3cd_0018;
@@ -18,13 +18,17 @@ const D_OFFSET_OPERANDS: u32 = 0x0410_2902;
 const END: u32 = 0xbf81_0000;
 const NOP: u32 = 0xbf80_0000;
 
-fn library() -> Project {
-    let project = Project::new();
+pub(crate) fn add_library(project: &Project) {
     for entry in fs::read_dir(fixture("runnable/library")).unwrap() {
         let entry = entry.unwrap();
         let name = format!("library/{}", entry.file_name().to_str().unwrap());
         project.write(&name, fs::read(entry.path()).unwrap());
     }
+}
+
+fn library() -> Project {
+    let project = Project::new();
+    add_library(&project);
     project
 }
 
@@ -39,9 +43,8 @@ fn run_gfx90a(project: &Project) -> Ran {
     ])
 }
 
-/// Runs the gfx90a kernel with `words` written over the first place that holds `word`.
-fn patched(word: u32, words: &[u32]) -> Ran {
-    let project = library();
+/// Writes `words` over the first place in the gfx90a code that holds `word`.
+pub(crate) fn patch(project: &Project, word: u32, words: &[u32]) {
     let mut bytes = fs::read(project.path(CODE)).unwrap();
     let all = bytes.as_chunks_mut().0;
     let first = all
@@ -51,7 +54,13 @@ fn patched(word: u32, words: &[u32]) -> Ran {
     for (slot, word) in all[first..].iter_mut().zip(words) {
         *slot = word.to_le_bytes();
     }
-    run_gfx90a(project.write(CODE, bytes))
+    project.write(CODE, bytes);
+}
+
+fn patched(word: u32, words: &[u32]) -> Ran {
+    let project = library();
+    patch(&project, word, words);
+    run_gfx90a(&project)
 }
 
 fn with_catalog(old: &str, new: &str) -> Project {
@@ -225,6 +234,70 @@ fn what_cannot_be_loaded_is_a_finding() {
         .lint(&["run", "library", "--solution", "1"]);
     ran.fires("run/cannot-launch", &["a catalog's solutions cannot run"]);
     assert_eq!((ran.status, &ran.json["summary"]["exact"]), (1, &json!(1)));
+}
+
+#[test]
+fn a_target_that_has_lost_its_master_is_a_finding() {
+    let project = library();
+    fs::remove_file(project.path(CATALOG)).unwrap();
+    let ran = project.lint(&["run", "library", "--solution", "1"]);
+    ran.fires("run/cannot-launch", &["gfx90a.dat` is missing"]);
+    assert_eq!((ran.status, &ran.json["summary"]["exact"]), (1, &json!(1)));
+
+    let never_built = project.lint(&["run", "library", "--gpu-targets", "gfx1030"]);
+    never_built
+        .quiet("run/cannot-launch")
+        .refused(&["nothing ran"]);
+}
+
+#[test]
+fn a_master_that_leads_to_no_known_solution_is_no_pass() {
+    for (tree, words) in [
+        ("{type: Problem, rows: []}", "leads to none"),
+        ("{type: Novelty}", "`Novelty`"),
+    ] {
+        let project = library();
+        project.write(CATALOG, format!("solutions: []\nlibrary: {tree}\n"));
+        let ran = project.lint(&["run", "library", "--solution", "1"]);
+        let not_checked = ran.clean().json["not_checked"].to_string();
+        assert!(not_checked.contains(words), "{not_checked}");
+    }
+}
+
+#[test]
+fn a_kernel_that_another_code_object_may_hold_is_not_called_missing() {
+    let project = library();
+    let without_kernels = project.path("library/Kernels.so-000-gfx90a.hsaco");
+    fs::copy(without_kernels, project.path("library/Cijk_a_gfx90a.co")).unwrap();
+    fs::rename(project.path(CODE), project.path("library/Cijk_b_gfx90a.co")).unwrap();
+    let ran = run_gfx90a(&project);
+    has_verdict(ran.quiet("run/cannot-launch"), "unsupported", 2);
+    ran.refused(&["several code objects"]);
+}
+
+#[test]
+fn predicates_cannot_demand_hours_of_interpreting() {
+    let at_least = |index| format!("{{type: SizeGreaterThan, index: {index}, value: 9000}}, ");
+    let predicates = [0, 1, 3].map(at_least).concat();
+    let project = with_catalog(
+        "value: [{type: Types",
+        &format!("value: [{predicates}{{type: Types"),
+    );
+    run_gfx90a(&project).refused(&["needs a problem of 9001x9001x9001", "--size"]);
+}
+
+#[test]
+fn the_command_that_repeats_a_finding_names_the_xnack_variant() {
+    let project = library();
+    let variant = |setting| project.path(&CODE.replace(".co", &format!("-xnack{setting}.co")));
+    fs::copy(project.path(CODE), variant('-')).unwrap();
+    patch(&project, MFMA, &[NOP, NOP]);
+    fs::rename(project.path(CODE), variant('+')).unwrap();
+    let ran = project.lint(&["run", "library", "--gpu-targets", "gfx90a:xnack+"]);
+    ran.fires(
+        "run/wrong-result",
+        &["--gpu-targets gfx90a:xnack+ --solution 0"],
+    );
 }
 
 #[test]

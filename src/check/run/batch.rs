@@ -7,11 +7,10 @@ use crate::check::Context;
 use crate::check::context::Job;
 use crate::exec::hardware::Runner;
 use crate::exec::problem::SplitMix;
-use crate::exec::trial::Flaw;
 use crate::finding::Report;
 use crate::model::catalog::Solution;
-use crate::model::library::{Contents, LibraryFile, Need, Purpose, Resolution};
-use crate::rules::run::CANNOT_LAUNCH;
+use crate::model::library::name::Role;
+use crate::model::library::{LibraryFile, Need, Resolution};
 
 /// About how many bytes of a packed code object load in the time that a solution takes to run.
 const BYTES_PER_SOLUTION: u64 = 50_000;
@@ -20,6 +19,24 @@ pub(crate) enum Choice {
     /// This many from each catalog.
     Sample(usize),
     Indices(Vec<i64>),
+}
+
+impl Choice {
+    fn among<'l>(&self, solutions: &[&'l Solution], seed: u64) -> Vec<&'l Solution> {
+        let mut chosen = solutions.to_vec();
+        match self {
+            Self::Indices(indices) => chosen.retain(|solution| indices.contains(&solution.index)),
+            Self::Sample(count) => {
+                let seed = SplitMix(seed).next();
+                let lot = |solution: &Solution| SplitMix(seed ^ solution.index as u64).next();
+                // Source kernels cannot run, so they only fill what the others leave of the sample.
+                chosen.sort_by_cached_key(|solution| (solution.is_source, lot(solution)));
+                chosen.truncate(*count);
+                chosen.sort_by_key(|solution| solution.index);
+            }
+        }
+        chosen
+    }
 }
 
 /// Solutions of one catalog, for one processor.
@@ -31,6 +48,8 @@ pub(super) struct Batch<'l> {
     /// The code object of the assembly kernels, if it is there.
     pub(super) code: Option<&'l LibraryFile>,
     pub(super) code_name: &'l str,
+    /// Whether the runtime loads more code objects up front, any of which may hold a kernel.
+    pub(super) has_other_code: bool,
     pub(super) solutions: Vec<&'l Solution>,
 }
 
@@ -71,41 +90,13 @@ pub(super) fn choose<'l>(
     report: &mut Report,
 ) -> Vec<Batch<'l>> {
     let runner = super::runner_for(resolution, request);
-    report_lost_catalogs(resolution, report);
     let mut batches = Vec::new();
-    for reached in resolution
-        .catalogs
-        .iter()
-        .filter(|reached| context.owns(&reached.file.path))
-    {
-        let mut solutions = reached.solutions.clone();
-        match &request.choice {
-            Choice::Indices(indices) => {
-                solutions.retain(|solution| indices.contains(&solution.index))
-            }
-            Choice::Sample(count) => {
-                // Source kernels cannot run, so they only fill what the others leave of the sample.
-                let seed = SplitMix(request.seed).next();
-                let rank = |solution: &&Solution| {
-                    (
-                        solution.is_source,
-                        SplitMix(seed ^ solution.index as u64).next(),
-                    )
-                };
-                solutions.sort_by_cached_key(rank);
-                solutions.truncate(*count);
-                solutions.sort_by_key(|solution| solution.index);
-            }
-        }
-        if solutions.is_empty() {
+    for reached in &resolution.catalogs {
+        let solutions = request.choice.among(&reached.solutions, request.seed);
+        if solutions.is_empty() || !context.owns(&reached.file.path) {
             continue;
         }
-        let holds_assembly = |need: &&Need<'_>| {
-            need.referrer
-                .is_some_and(|referrer| referrer.path == reached.file.path)
-                && need.solutions.iter().any(|solution| !solution.is_source)
-        };
-        let need = resolution.needs.iter().find(holds_assembly);
+        let need = assembly_code(resolution, reached.file);
         let mut variants = need.map_or_else(Vec::new, |need| need.found.clone());
         if let Some(own) = runner.and_then(|runner| runner.target.xnack) {
             variants.sort_by_key(|variant| variant.xnack() == Some(!own));
@@ -114,47 +105,29 @@ pub(super) fn choose<'l>(
             let why = "only one xnack variant is run; name the other with --gpu-targets";
             report.skip("run/", &other.path, "a code object's kernels", why);
         }
+        let is_other_code = |file: &LibraryFile| {
+            file.role != Role::Helpers && variants.iter().all(|own| own.path != file.path)
+        };
         batches.push(Batch {
             processor: &resolution.gpu.processor,
             runner,
             catalog: reached.file,
             code: variants.first().copied(),
             code_name: need.map_or("", |need| &need.name),
+            has_other_code: resolution.preloaded().any(is_other_code),
             solutions,
         });
     }
     batches
 }
 
-/// The catalogs whose solutions cannot even be listed.
-fn report_lost_catalogs(resolution: &Resolution<'_>, report: &mut Report) {
-    let is_catalog = |need: &&Need<'_>| matches!(need.purpose, Purpose::Master | Purpose::Shard);
-    for need in resolution.needs.iter().filter(is_catalog) {
-        let (path, failure) = match (need.found.first(), need.referrer) {
-            (
-                Some(LibraryFile {
-                    contents: Contents::Unreadable(error),
-                    path,
-                    name,
-                    ..
-                }),
-                _,
-            ) => (path, super::unreadable(name, error)),
-            (None, Some(referrer)) => {
-                let failure = super::Failure::cannot_launch(format!("`{}` is missing", need.name));
-                (&referrer.path, failure)
-            }
-            _ => continue,
-        };
-        if failure.flaw == Flaw::Unsupported {
-            report.skip("run/", path, "a catalog's solutions", failure.reason);
-        } else {
-            let message = format!("a catalog's solutions cannot run: {}", failure.reason);
-            let occurrence = CANNOT_LAUNCH
-                .in_file(path, message)
-                .subject(&need.name)
-                .cause(&need.name);
-            report.add(occurrence.help("run `tl-lint` on the folder to check all its files"));
-        }
-    }
+/// The code object in which the runtime looks for a catalog's assembly kernels.
+fn assembly_code<'l>(
+    resolution: &'l Resolution<'l>,
+    catalog: &LibraryFile,
+) -> Option<&'l Need<'l>> {
+    resolution.needs.iter().find(|need| {
+        need.referrer.is_some_and(|it| it.path == catalog.path)
+            && need.solutions.iter().any(|solution| !solution.is_source)
+    })
 }

@@ -6,6 +6,8 @@ use crate::exec::solution::Grid;
 use crate::exec::trial::{Failure, Flaw, Outcome};
 use crate::finding::{Backend, Report, Rule, Run, Verdict};
 use crate::model::catalog::Solution;
+use crate::model::library::LibraryFile;
+use crate::model::target::TargetId;
 use crate::rules::run as rules;
 
 pub(super) fn record(
@@ -29,20 +31,7 @@ pub(super) fn record(
         if outcome.launched {
             kernels.push(&solution.kernel);
         }
-        for &gap in &outcome.unexercised {
-            report.note(format!("not exercised: {gap}"));
-        }
-        if let Some(grid) = outcome.settled_grid {
-            let shape = if grid == Grid::Flat {
-                "flat"
-            } else {
-                "three-dimensional"
-            };
-            report.note(format!(
-                "{} kernels matched with a {shape} grid",
-                batch.processor
-            ));
-        }
+        note_coverage(batch, &outcome, report);
         runs.push(Run {
             solution: solution.index,
             target: batch.processor.to_owned(),
@@ -57,6 +46,23 @@ pub(super) fn record(
     kernels.dedup();
     report.counts.kernels += kernels.len() as u64;
     runs
+}
+
+fn note_coverage(batch: &Batch<'_>, outcome: &Outcome, report: &mut Report) {
+    for &gap in &outcome.unexercised {
+        report.note(format!("not exercised: {gap}"));
+    }
+    if let Some(grid) = outcome.settled_grid {
+        let shape = if grid == Grid::Flat {
+            "flat"
+        } else {
+            "three-dimensional"
+        };
+        report.note(format!(
+            "{} kernels matched with a {shape} grid",
+            batch.processor
+        ));
+    }
 }
 
 fn record_failure(
@@ -95,9 +101,8 @@ fn record_failure(
         .subject(&*solution.kernel)
         .cause(processor)
         .help(format!(
-            "repeat it with: {} --backend {}",
-            command(request, processor, solution.index),
-            backend.name()
+            "repeat it with: {}",
+            command(request, batch, solution.index, backend)
         ));
     if let Some(code) = batch.code {
         occurrence =
@@ -107,18 +112,23 @@ fn record_failure(
     verdict
 }
 
-fn command(request: &Request, processor: &str, index: i64) -> String {
+fn command(request: &Request, batch: &Batch<'_>, index: i64, backend: Backend) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "/._-+:\\".contains(c);
     let library = match request.library.chars().all(is_plain) {
         true => request.library.clone(),
         false => format!("'{}'", request.library.replace('\'', r"'\''")),
     };
-    let seed = request.seed;
+    // Without the setting, the other variant of the code might run.
+    let target = TargetId {
+        xnack: batch.code.and_then(LibraryFile::xnack),
+        ..TargetId::bare(batch.processor)
+    };
+    let (seed, backend) = (request.seed, backend.name());
     let size = request
         .size
         .map(|size| format!(" --size {size}"))
         .unwrap_or_default();
     format!(
-        "tl-lint run {library} --gpu-targets {processor} --solution {index} --seed {seed}{size}"
+        "tl-lint run {library} --gpu-targets {target} --solution {index} --seed {seed}{size} --backend {backend}"
     )
 }

@@ -3,11 +3,11 @@ use std::fs;
 use serde_json::Value;
 
 use super::Machine;
+use crate::run::{CODE, add_library, patch};
 use crate::support::{Project, Ran, fixture};
 
 const MI200: &str = "gfx90a:sramecc+:xnack-";
 const MI300: &str = "gfx942:sramecc+:xnack-";
-const GFX90A_CODE: &str = "library/TensileLibrary_gfx90a.co";
 
 /// `s_add_u32 s36, s12, s34` and `s_addc_u32 s37, s13, 0`: the two words of D's address.
 const D_LOW: u32 = 0x8024_220c;
@@ -17,31 +17,20 @@ impl Machine {
     /// With its own copy of the library of our kernels.
     fn with_library(devices: &str) -> Self {
         let machine = Self::with(devices);
-        for file in fs::read_dir(fixture("runnable/library"))
-            .unwrap()
-            .map(Result::unwrap)
-        {
-            let name = format!("library/{}", file.file_name().display());
-            machine.project.write(&name, fs::read(file.path()).unwrap());
-        }
+        add_library(&machine.project);
         machine
     }
 
     fn edit_code(self, edit: impl FnOnce(&mut Vec<u8>)) -> Self {
-        let mut code = fs::read(self.project.path(GFX90A_CODE)).unwrap();
+        let mut code = fs::read(self.project.path(CODE)).unwrap();
         edit(&mut code);
-        self.project.write(GFX90A_CODE, code);
+        self.project.write(CODE, code);
         self
     }
 
     fn replace_instruction(self, old: u32, new: u32) -> Self {
-        self.edit_code(|code| {
-            let words = code.as_chunks_mut().0;
-            *words
-                .iter_mut()
-                .find(|word| **word == old.to_le_bytes())
-                .unwrap() = new.to_le_bytes();
-        })
+        patch(&self.project, old, &[new]);
+        self
     }
 
     /// On one thread, so that the calls come in a known order.

@@ -1,0 +1,76 @@
+//! Reports the solutions that cannot even be listed, so that no part of a library passes unseen.
+
+use std::path::Path;
+
+use crate::exec::trial::{Failure, Flaw};
+use crate::finding::Report;
+use crate::model::library::{Contents, Need, Purpose, Resolution};
+use crate::rules::run::CANNOT_LAUNCH;
+
+pub(super) fn check(resolution: &Resolution<'_>, report: &mut Report) {
+    let is_catalog = |need: &&Need<'_>| matches!(need.purpose, Purpose::Master | Purpose::Shard);
+    for need in resolution.needs.iter().filter(is_catalog) {
+        if let Some((path, failure)) = loss(resolution, need) {
+            report_loss(need, path, failure, report);
+        }
+    }
+    check_master(resolution, report);
+}
+
+/// Why a catalog was not read, and the file or folder to report that against.
+fn loss<'l>(resolution: &Resolution<'l>, need: &Need<'l>) -> Option<(&'l Path, Failure)> {
+    let Some(file) = need.found.first() else {
+        let owner = match need.referrer {
+            Some(referrer) => &referrer.path,
+            None if has_files(resolution) => &resolution.folder.path,
+            // The command refuses a request for a GPU that the library was never meant for.
+            None => return None,
+        };
+        return Some((owner, Failure::missing(&need.name)));
+    };
+    match &file.contents {
+        Contents::Unreadable(error) => Some((&file.path, Failure::unreadable(&file.name, error))),
+        _ => None,
+    }
+}
+
+fn has_files(Resolution { folder, key, .. }: &Resolution<'_>) -> bool {
+    folder.target.is_some() || (folder.files.values()).any(|file| file.processor() == Some(key))
+}
+
+fn report_loss(need: &Need<'_>, path: &Path, failure: Failure, report: &mut Report) {
+    if failure.flaw == Flaw::Unsupported {
+        return report.skip("run/", path, "a catalog's solutions", failure.reason);
+    }
+    let message = format!("a catalog's solutions cannot run: {}", failure.reason);
+    report.add(
+        (CANNOT_LAUNCH.in_file(path, message))
+            .subject(&need.name)
+            .cause(&need.name)
+            .help("run `tl-lint` on the folder to check all its files"),
+    );
+}
+
+/// A master that was read may still hide catalogs, or lead to no solution.
+fn check_master(resolution: &Resolution<'_>, report: &mut Report) {
+    let Some(master) = resolution.catalogs.first() else {
+        return;
+    };
+    let path = &master.file.path;
+    // A Mapping file names every catalog, wherever in the tree it is.
+    if resolution.mapping().is_none() {
+        for node in &master.catalog.tree.unknown_nodes {
+            let what = format!("any catalogs below nodes of type `{node}`");
+            report.skip(
+                "run/",
+                path,
+                what,
+                "this version of tl-lint does not know the type",
+            );
+        }
+    }
+    if master.solutions.is_empty() && resolution.need(Purpose::Shard).is_none() {
+        let what = format!("solutions for {}", resolution.gpu.processor);
+        report.skip("run/", path, what, "the master catalog leads to none");
+    }
+}
