@@ -3,6 +3,7 @@
 pub(crate) mod options;
 mod output;
 pub(crate) mod progress;
+mod threads;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -91,9 +92,7 @@ fn dispatch(
         common,
     }: &Arguments,
 ) -> Result<Status, Failure> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(common.jobs.map_or(0, usize::from));
-    pool.build_global()
-        .map_err(|error| Failure::new(format!("cannot start threads: {error}")))?;
+    threads::start(common.jobs)?;
     match command {
         None => commands::lint::run(lint, common),
         Some(Command::Run(options)) => commands::run::run(options, common),

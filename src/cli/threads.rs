@@ -1,0 +1,30 @@
+//! Starts the threads that every command shares.
+
+use std::num::NonZeroUsize;
+
+use crate::failure::Failure;
+
+/// glibc sets aside 64 MiB of address space for each thread that allocates. Under a cap on that
+/// space, the threads may take a quarter of it, or none would be left for the files.
+const ADDRESS_SPACE_PER_THREAD: usize = 4 * (64 << 20);
+
+pub(super) fn start(asked: Option<NonZeroUsize>) -> Result<(), Failure> {
+    let mut pool = rayon::ThreadPoolBuilder::new();
+    if let Some(cap) = address_space_cap() {
+        let wanted = asked.or_else(|| std::thread::available_parallelism().ok());
+        let room = (cap / ADDRESS_SPACE_PER_THREAD).max(1);
+        pool = pool.num_threads(wanted.map_or(1, usize::from).min(room));
+    } else if let Some(asked) = asked {
+        pool = pool.num_threads(asked.get());
+    }
+    pool.build_global()
+        .map_err(|error| Failure::new(format!("cannot start threads: {error}")))
+}
+
+/// What `ulimit -v` has set, in bytes. Only Linux has this file.
+fn address_space_cap() -> Option<usize> {
+    let limits = std::fs::read_to_string("/proc/self/limits").ok()?;
+    let mut lines = limits.lines();
+    let limit = lines.find_map(|line| line.strip_prefix("Max address space"))?;
+    limit.split_whitespace().next()?.parse().ok()
+}
