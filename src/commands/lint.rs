@@ -100,16 +100,6 @@ fn check(plan: &Plan, options: &LintOptions) -> Result<(Report, Option<Baseline>
             "nothing to check in {paths}: no logic files, configs, custom kernels or built libraries"
         )));
     }
-    // What was unpacked or merged is a copy, and its links may lead anywhere.
-    let is_copy = |path: &Path| {
-        workspace
-            .roots
-            .containing(path)
-            .is_some_and(|root| root.is_temporary)
-    };
-    for occurrence in whole.occurrences.iter_mut().filter(|it| is_copy(&it.path)) {
-        occurrence.edits.clear();
-    }
     whole.notes.extend(plan.notes.iter().cloned());
     let recorded = recording.map(|(anchors, mut recorded)| {
         baseline::record(&mut whole, &anchors, &mut recorded);

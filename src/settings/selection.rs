@@ -8,6 +8,9 @@ use crate::finding::{Rule, nearest};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Selection {
     enabled: BTreeSet<&'static str>,
+    /// Turned off in so many words, not merely left out of a `select`.
+    ignored: BTreeSet<&'static str>,
+    /// The ids and families that were turned on.
     named: BTreeSet<String>,
 }
 
@@ -19,7 +22,7 @@ impl Selection {
             .filter(|rule| rule.on_by_default && select.is_empty());
         let mut selection = Self {
             enabled: defaults.map(|rule| rule.id).collect(),
-            named: BTreeSet::new(),
+            ..Self::default()
         };
         for selector in select {
             selection.turn_on(rules, selector)?;
@@ -48,12 +51,18 @@ impl Selection {
     ) -> Result<(), Failure> {
         for rule in matching(rules, selector)? {
             self.enabled.remove(rule.id);
+            self.ignored.insert(rule.id);
         }
         Ok(())
     }
 
     pub(crate) fn has(&self, rule: &Rule) -> bool {
         self.enabled.contains(rule.id)
+    }
+
+    /// Whether the rule is off because the user said so.
+    pub(crate) fn ignores(&self, rule: &Rule) -> bool {
+        self.ignored.contains(rule.id) && !self.has(rule)
     }
 
     /// Whether the rule was asked for by its own id, which turns it on in every dialect.
