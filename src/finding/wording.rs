@@ -40,10 +40,13 @@ pub(crate) fn nearest<'a>(
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
     let word = word.to_lowercase();
+    // One slip in four letters.
     let tolerance = (word.len() / 4).clamp(1, 4);
+    let letters = Letters::of(&word);
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(word.len()) <= tolerance)
+        .filter(|candidate| letters.lacking(candidate) <= tolerance)
         .map(|candidate| {
             (
                 strsim::osa_distance(&word, &candidate.to_lowercase()),
@@ -53,4 +56,51 @@ pub(crate) fn nearest<'a>(
         .filter(|&(distance, _)| distance <= tolerance)
         .min()
         .map(|(_, candidate)| candidate)
+}
+
+/// How often each ASCII character is in a word. A file may have many thousands of unknown keys, and
+/// this rules out most candidates for far less than an edit distance costs.
+#[derive(Clone, Copy)]
+struct Letters([u8; 128]);
+
+impl Letters {
+    fn of(lowercase: &str) -> Self {
+        let mut counts = [0_u8; 128];
+        for byte in lowercase.bytes().filter(u8::is_ascii).map(usize::from) {
+            counts[byte] = counts[byte].saturating_add(1);
+        }
+        Self(counts)
+    }
+
+    /// How many characters of `other` the word has no match for. Each of them takes an edit.
+    fn lacking(mut self, other: &str) -> usize {
+        let is_lacking = |byte: &u8| {
+            let left = &mut self.0[usize::from(byte.to_ascii_lowercase())];
+            std::mem::replace(left, left.saturating_sub(1)) == 0
+        };
+        other
+            .bytes()
+            .filter(u8::is_ascii)
+            .filter(is_lacking)
+            .count()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slip_is_found_and_another_word_is_not() {
+        let known = ["DepthU", "GlobalSplitU", "LocalSplitU"];
+        for (word, expected) in [
+            ("depthu", Some("DepthU")),
+            ("DetphU", Some("DepthU")),
+            ("GlobxlSplitV", Some("GlobalSplitU")),
+            ("UhtpeD", None),
+            ("WorkGroup", None),
+        ] {
+            assert_eq!(nearest(word, known), expected, "{word}");
+        }
+    }
 }

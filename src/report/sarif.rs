@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use md5::{Digest, Md5};
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::printable::printable;
@@ -13,14 +14,41 @@ use crate::finding::{Finding, Location, Outcome, Rule};
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
+#[derive(Serialize)]
+struct Log<'a> {
+    #[serde(rename = "$schema")]
+    schema: &'static str,
+    version: &'static str,
+    runs: [Run<'a>; 1],
+}
+
+#[derive(Serialize)]
+struct Run<'a> {
+    #[serde(flatten)]
+    about: Value,
+    results: Results<'a>,
+}
+
+/// Made one by one as they are written, since each takes kilobytes as a `Value`.
+struct Results<'a> {
+    findings: &'a [Finding],
+    /// Sorted by id.
+    rules: &'a [&'a Rule],
+}
+
+impl Serialize for Results<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut seen = super::Namesakes::default();
+        serializer.collect_seq(self.findings.iter().map(|finding| {
+            let index = self.rules.partition_point(|rule| rule.id < finding.rule.id);
+            result(finding, index, seen.earlier(finding))
+        }))
+    }
+}
+
 pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
     let rules = outcome.findings.iter().map(|it| (it.rule.id, it.rule));
     let rules = Vec::from_iter(BTreeMap::from_iter(rules).into_values());
-    let mut seen = super::Namesakes::default();
-    let results = outcome.findings.iter().map(|finding| {
-        let index = rules.partition_point(|rule| rule.id < finding.rule.id);
-        result(finding, index, seen.earlier(finding))
-    });
     let notifications = outcome.not_checked.iter().map(|entry| {
         json!({
             "level": "note",
@@ -28,7 +56,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
             "message": message(&format!("Not checked: {}: {}", entry.what, entry.why)),
         })
     });
-    let mut run = json!({
+    let about = json!({
         "tool": {"driver": {
             "name": "tl-lint",
             "semanticVersion": env!("CARGO_PKG_VERSION"),
@@ -40,10 +68,15 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
         }],
         "columnKind": "unicodeCodePoints",
     });
-    // `json!` would copy what it is given, and there may be very many.
-    run["results"] = results.collect();
-    let mut log = json!({"$schema": SCHEMA, "version": "2.1.0"});
-    log["runs"] = Value::Array(vec![run]);
+    let results = Results {
+        findings: &outcome.findings,
+        rules: &rules,
+    };
+    let log = Log {
+        schema: SCHEMA,
+        version: "2.1.0",
+        runs: [Run { about, results }],
+    };
     super::json::pretty(out, &log)
 }
 
