@@ -18,6 +18,7 @@ pub(crate) mod ninja;
 pub(crate) mod pe;
 pub(crate) mod python;
 pub(crate) mod span;
+pub(crate) mod stand_in;
 pub(crate) mod text;
 pub(crate) mod version_script;
 pub(crate) mod yaml;

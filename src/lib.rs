@@ -12,6 +12,7 @@ mod finding;
 mod formats;
 mod input;
 mod model;
+mod paths;
 mod report;
 mod rules;
 mod settings;

@@ -7,9 +7,9 @@ use crate::failure::Failure;
 use crate::finding::Report;
 use crate::formats::ninja::Graph;
 use crate::input::kind::Kind;
-use crate::input::roots::absolute;
 use crate::model::build_graph::BuildGraph;
 use crate::model::layout;
+use crate::paths::absolute;
 use crate::rules::ninja::order::Unmatched;
 use crate::rules::ninja::{graph, order};
 

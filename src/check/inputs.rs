@@ -1,8 +1,14 @@
-//! Reports what the walk could not reach.
+//! Reports the files that no other check gets: those that the walk could not reach or tell.
 
 use super::Context;
-use crate::finding::Report;
-use crate::rules::file::unreadable;
+use crate::finding::{Report, list};
+use crate::formats::stand_in::{self, StandIn};
+use crate::input::kind::Kind;
+use crate::model::layout;
+use crate::rules::file::{content, unreadable};
+
+/// Enough to tell a file that holds no YAML at all.
+const HEAD_BYTES: u64 = 256;
 
 pub(super) fn check(context: &Context<'_>) -> Report {
     let mut report = Report::default();
@@ -18,5 +24,44 @@ pub(super) fn check(context: &Context<'_>) -> Report {
         let why = "the working tree lacks it; check it out";
         report.skip(unreadable::UNREADABLE.id, path, "a file of the change", why);
     }
+    check_untold_yaml(context, &mut report);
     report
+}
+
+/// A config is told by its content, so one that has lost it looks like any other YAML file. That
+/// is an error only in a place for configs. Elsewhere it is said, and may be someone else's.
+fn check_untold_yaml(context: &Context<'_>, report: &mut Report) {
+    let mut empty = Vec::new();
+    for entry in context.inventory.of_kind(Kind::Other) {
+        let (path, name) = (&entry.path, layout::file_name(&entry.path));
+        let is_yaml = name.ends_with(".yaml") || name.ends_with(".yml");
+        if !is_yaml || name.starts_with('.') || !context.owns(path) {
+            continue;
+        }
+        let Ok(head) = context.workspace.head(path, HEAD_BYTES) else {
+            continue;
+        };
+        let is_ours = layout::is_in_config_tree(path);
+        let what = "YAML that may be a config";
+        if entry.size <= HEAD_BYTES && head.trim_ascii().is_empty() {
+            if is_ours {
+                report.add(content::empty(path));
+            } else {
+                empty.push(context.workspace.roots.show(path));
+            }
+        } else if stand_in::is_lfs_pointer(&head) {
+            if is_ours {
+                report.add(content::found(path, StandIn::LfsPointer));
+            } else {
+                let why = "it is a Git LFS pointer; run `git lfs pull`";
+                report.skip(content::LFS_POINTER.id, path, what, why);
+            }
+        } else if head.contains(&0) {
+            let why = "it holds zero bytes, so it is damaged, or UTF-16 with no byte-order mark";
+            report.skip(unreadable::UNREADABLE.id, path, what, why);
+        }
+    }
+    if !empty.is_empty() {
+        report.note(format!("passed over as empty: {}", list(empty, 3)));
+    }
 }

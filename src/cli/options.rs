@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 
 use crate::failure::Failure;
-use crate::input::roots::absolute;
 use crate::model::dialect::Dialect;
+use crate::paths::from_here;
 use crate::report::Format;
 use crate::rules;
 use crate::settings::host::OrderedAfter;
@@ -173,12 +173,6 @@ impl Common {
         };
         Settings::resolve(&rules::all(), flags, config)
     }
-}
-
-fn from_here(path: &Path) -> Result<PathBuf, Failure> {
-    let here = std::env::current_dir()
-        .map_err(|error| Failure::new(format!("cannot tell the current folder: {error}")))?;
-    Ok(absolute(&here, path))
 }
 
 fn further_report(text: &str) -> Result<(Format, PathBuf), String> {

@@ -55,7 +55,10 @@ pub(crate) fn run(options: &DiffOptions, common: &Common) -> Result<Status, Fail
     }
     difference.targets = TargetChange::between(&old, &new);
     for side in &sides {
-        difference.unreadable.extend(side.unreadable());
+        // A library has told of its own files already.
+        let told = BTreeSet::from_iter(difference.unreadable.iter().map(|it| it.path.clone()));
+        let untold = side.unreadable().filter(|it| !told.contains(&it.path));
+        difference.unreadable.extend(untold);
     }
     if !has_unchanged
         && is_built == [false; 2]

@@ -1,5 +1,6 @@
 //! `tl-lint schema [DIR]`: a checkout's tables, or the bundled ones, as JSON Schema.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -56,7 +57,9 @@ fn report_gaps(checkout: &Checkout, workspace: &Workspace) -> Result<(), Failure
                 )));
             }
             Gap::Bundled(table) => {
-                eprintln!("tl-lint: could not read {table}; the bundled table stands in")
+                let remark = format!("could not read {table}; the bundled table stands in");
+                // A closed pipe must not cost the schema.
+                let _ = writeln!(std::io::stderr(), "tl-lint: {remark}");
             }
         }
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::git;
 use super::inventory::Inventory;
-use super::roots::Roots;
+use super::roots::{Root, Roots};
 
 /// How many stored names are tried, to find the folder that they count from.
 const SAMPLE: usize = 64;
@@ -20,8 +20,7 @@ impl<'a> Anchors<'a> {
     /// Outside git, names count from the folder that holds all the roots.
     pub(crate) fn new(roots: &'a Roots) -> Self {
         let on_disk = roots.list.iter().filter(|root| !root.is_temporary);
-        let folders =
-            on_disk.filter_map(|root| root.path.ancestors().nth(usize::from(!root.is_folder)));
+        let folders = on_disk.map(Root::nearest_folder);
         let common = folders.reduce(|common, folder| {
             let mut above = common.ancestors();
             above.find(|it| folder.starts_with(it)).unwrap_or(common)

@@ -14,7 +14,7 @@ const VARIABLES: [&str; 3] = ["GPU_TARGETS", "AMDGPU_TARGETS", "Tensile_ARCHITEC
 pub(crate) struct Configured {
     pub(crate) cache: PathBuf,
     pub(crate) variable: &'static str,
-    /// Empty for `all`.
+    /// Empty for `all`. An error says why they are not known.
     pub(crate) targets: Result<Vec<TargetId>, String>,
 }
 
@@ -29,8 +29,17 @@ impl Workspace {
         let cache = (folder.ancestors())
             .take_while(|above| package.is_none_or(|package| above.starts_with(&package.path)))
             .map(|above| above.join("CMakeCache.txt"))
-            .find(|cache| cache.is_file())?;
-        let text = self.read_source(&cache).ok()?.text;
+            .find(|cache| cache.symlink_metadata().is_ok())?;
+        let text = match self.read_source(&cache) {
+            Ok(source) => source.text,
+            Err(error) => {
+                return Some(Configured {
+                    targets: Err(format!("the cache cannot be read: {error}")),
+                    cache,
+                    variable: VARIABLES[0],
+                });
+            }
+        };
         let text = String::from_utf8_lossy(&text);
         let (variable, list) = VARIABLES
             .into_iter()

@@ -64,6 +64,8 @@ impl Repository {
             top: top.to_owned(),
             overrides: overrides.map(|(key, value)| (key.to_owned(), value)).into(),
         };
+        // Git may refuse the repository, as it does another user's. Only this command says so.
+        repository.output(["rev-parse", "--git-dir"])?;
         // To compare a file with the index, git pipes it through the filter that its attributes name.
         let keys = repository.output(["config", "--list", "--name-only", "-z"])?;
         for key in fields(&keys).filter(|key| key.starts_with(b"filter.")) {

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::kind::{self, Kind};
 use super::roots::Root;
 use super::workspace::Workspace;
+use crate::formats::archive;
 use crate::model::layout;
 
 /// A file or a symbolic link. Links to folders are listed and not entered.
@@ -235,11 +236,19 @@ fn leaves_roots(workspace: &Workspace, link: &Path) -> bool {
 fn may_be_ours(entry: &Entry, error: &io::Error) -> bool {
     let name = layout::file_name(&entry.path);
     let is_yaml = name.ends_with(".yaml") || name.ends_with(".yml");
-    if error.kind() == io::ErrorKind::NotFound {
-        // A dangling link in a built tree is for the rules that know what it was needed for.
-        is_yaml && layout::is_in_logic_tree(&entry.path)
+    let is_kernel = name.ends_with(".s") && entry.path.iter().any(|part| part == "CustomKernels");
+    let kind = kind::by_name(name);
+    if error.kind() != io::ErrorKind::NotFound {
+        entry.is_named || is_yaml || is_kernel || kind.is_some()
+    } else if entry.is_named {
+        is_yaml || is_kernel || kind.is_some() || archive::Format::from_name(name).is_some()
     } else {
-        entry.is_named || is_yaml || kind::by_name(name).is_some()
+        // A dangling link to a binary is for the rules that know what it was needed for.
+        let is_in_our_tree =
+            || layout::is_in_logic_tree(&entry.path) || layout::is_in_config_tree(&entry.path);
+        is_kernel
+            || matches!(kind, Some(Kind::Manifest | Kind::NinjaGraph))
+            || (is_yaml && is_in_our_tree())
     }
 }
 

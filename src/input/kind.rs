@@ -95,7 +95,7 @@ impl Workspace {
     }
 
     /// The first bytes of a file, decoded if they are text with a byte-order mark.
-    pub(super) fn head(&self, path: &Path, most: u64) -> io::Result<Vec<u8>> {
+    pub(crate) fn head(&self, path: &Path, most: u64) -> io::Result<Vec<u8>> {
         let (file, length) = self.open(path)?;
         let mut head = Vec::with_capacity(length.min(most) as usize);
         file.take(length.min(most)).read_to_end(&mut head)?;

@@ -7,11 +7,12 @@ use std::{fs, io};
 use super::inventory::{Entry, Inventory};
 use super::kind::Kind;
 use super::packages::ARTIFACT_MANIFEST;
-use super::roots::{Root, absolute, resolve_inside};
+use super::roots::{Root, resolve_inside};
 use super::workspace::Workspace;
 use crate::model::cmake_package::{CmakePackage, Files, Place};
 use crate::model::layout;
 use crate::model::prefix::{InstalledFile, Link, LinkEnd, Prefix, is_build_path};
+use crate::paths::absolute;
 
 /// A folder with one of these is where software is built, whatever else it looks like.
 const BUILD_MARKS: [&str; 4] = [

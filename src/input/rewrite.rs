@@ -8,13 +8,14 @@ use std::path::Path;
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let old = match fs::metadata(path) {
         Ok(old) if old.is_file() => old,
+        Err(_) if !path.is_symlink() => return create(path, bytes),
         // There is nothing to lose, and renaming would put a file in the place of a device.
         _ => return fs::write(path, bytes),
     };
     let path = fs::canonicalize(path)?;
     let folder = path.parent().unwrap_or(&path);
     let mut new = tempfile::NamedTempFile::with_prefix_in(".tl-lint-", folder)?;
-    new.write_all(bytes)?;
+    new.as_file_mut().write_all(bytes)?;
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
@@ -25,4 +26,10 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     new.as_file().sync_data()?;
     new.persist(&path)?;
     Ok(())
+}
+
+/// Leaves no part of a file, which could pass for the whole.
+fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let written = fs::File::create_new(path)?.write_all(bytes);
+    written.inspect_err(|_| drop(fs::remove_file(path)))
 }

@@ -5,12 +5,13 @@ use std::{fs, io};
 
 use super::packages::Packages;
 use crate::failure::Failure;
+use crate::paths::{absolute, current_folder};
 
+/// As many as Linux follows in one path.
 const MAX_LINKS: usize = 40;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Root {
-    /// Absolute, with no `.` or `..`. Every path inside the program has this form.
     pub(crate) path: PathBuf,
     /// What stands for `path` in reports.
     pub(crate) shown: PathBuf,
@@ -29,6 +30,14 @@ impl Root {
             is_temporary: false,
         }
     }
+
+    /// The root itself, or the folder that it lies in if it is a file.
+    pub(crate) fn nearest_folder(&self) -> &Path {
+        match self.path.parent() {
+            Some(parent) if !self.is_folder => parent,
+            _ => &self.path,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -40,8 +49,7 @@ pub(crate) struct Roots {
 
 impl Roots {
     pub(crate) fn named(paths: &[PathBuf]) -> Result<Self, Failure> {
-        let current_folder = std::env::current_dir()
-            .map_err(|error| Failure::new(format!("cannot tell the current folder: {error}")))?;
+        let current_folder = current_folder()?;
         let mut list = Vec::new();
         for typed in paths {
             fs::symlink_metadata(typed).map_err(|error| {
@@ -76,6 +84,11 @@ impl Roots {
                 .ok()
                 .map(|index| &self.list[index])
         })
+    }
+
+    /// Whether `path` lies in something that we unpacked or copied.
+    pub(crate) fn is_temporary(&self, path: &Path) -> bool {
+        self.containing(path).is_some_and(|root| root.is_temporary)
     }
 
     /// Adds a root, and keeps the list sorted for [`Self::containing`].
@@ -158,22 +171,4 @@ pub(crate) fn resolve_inside(root: &Path, relative: &Path) -> io::Result<PathBuf
         }
         rest = after;
     }
-}
-
-/// Joins `path` to `base` and removes `.` and `..`.
-pub(crate) fn absolute(base: &Path, path: &Path) -> PathBuf {
-    let mut joined = PathBuf::new();
-    for part in base.join(path).components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir => {
-                if joined.is_symlink() {
-                    joined = fs::canonicalize(&joined).unwrap_or(joined);
-                }
-                joined.pop();
-            }
-            other => joined.push(other),
-        }
-    }
-    joined
 }

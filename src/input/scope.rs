@@ -54,9 +54,8 @@ impl Territory {
     /// `path` as the config file's patterns see it. Outside its folder, they count from the root.
     pub(crate) fn relative<'a>(&self, roots: &Roots, path: &'a Path) -> &'a Path {
         let from_root = || {
-            let root = roots.containing(path)?;
-            let folder = root.path.ancestors().nth(usize::from(!root.is_folder))?;
-            path.strip_prefix(folder).ok()
+            path.strip_prefix(roots.containing(path)?.nearest_folder())
+                .ok()
         };
         (self.base.as_ref())
             .and_then(|base| path.strip_prefix(base).ok())

@@ -9,12 +9,12 @@ use rustc_hash::FxHashSet;
 use super::inventory::Inventory;
 use super::kind::Kind;
 use super::memo::Memo;
-use super::roots::absolute;
 use super::workspace::Workspace;
 use crate::formats::binary::{BinaryError, Region};
 use crate::formats::host::{Error, HostLibrary};
 use crate::model::layout;
 use crate::model::shared_library::{Closure, SharedLibrary};
+use crate::paths::absolute;
 
 impl Workspace {
     pub(crate) fn shared_library(&self, path: &Path) -> Result<SharedLibrary, Error> {

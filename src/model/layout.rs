@@ -29,10 +29,19 @@ const CODENAMES: [&str; 10] = [
     "phoenix",
 ];
 
+/// Of a name that is not UTF-8, the end that is: its extension still tells what the file is.
 pub(crate) fn file_name(path: &Path) -> &str {
-    path.file_name()
-        .and_then(|name| name.to_str())
-        .unwrap_or_default()
+    let name = path.file_name().unwrap_or_default();
+    let valid_end = || Some(name.as_encoded_bytes().utf8_chunks().last()?.valid());
+    name.to_str().or_else(valid_end).unwrap_or_default()
+}
+
+/// Whether `path` lies where a package keeps its benchmark configs. Unit tests have other YAML.
+pub(crate) fn is_in_config_tree(path: &Path) -> bool {
+    let parts = Vec::from_iter(path.iter().map(|part| part.to_str().unwrap_or_default()));
+    parts.windows(3).any(|parts| {
+        matches!(parts, ["Tensile" | "tensilelite", "Configs" | "Tests", below] if *below != "unit")
+    })
 }
 
 /// Whether a build would take a YAML file at `path` for logic.

@@ -24,6 +24,7 @@ pub(crate) use summary::{Summary, parse_uid, spell_uid};
 pub(crate) use table::{Lookup, Size, Table};
 
 use crate::formats::span::Span;
+use crate::formats::stand_in::StandIn;
 use crate::formats::yaml::interned::Body;
 use crate::model::product::Product;
 use parts::{Part, Parts};
@@ -113,11 +114,12 @@ impl<'a> Logic<'a> {
         work: impl FnOnce(&Logic<'_>) -> T,
     ) -> Result<T, String> {
         let mut reader = LogicReader::default();
-        let parsed = reader.parse(text).map_err(|error| error.message)?;
+        let cause = |message| StandIn::of(text).map_or(message, |it| it.to_string());
+        let parsed = reader.parse(text).map_err(|error| cause(error.message))?;
         let standard =
             Standard::guess(&parsed, Product::of_path(path).map(Product::oldest_dialect));
         Ok(work(
-            &Logic::new(&parsed, &standard).map_err(|flaw| flaw.message)?,
+            &Logic::new(&parsed, &standard).map_err(|flaw| cause(flaw.message))?,
         ))
     }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::document::{Document, span_of};
 use crate::failure::Failure;
 use crate::formats::span::Span;
+use crate::formats::stand_in::is_conflict_marker;
 
 const SCHEMA: &str = include_str!("../../schemas/baseline.schema.json");
 const TITLE: &str =
@@ -57,13 +58,13 @@ impl Baseline {
     /// The baseline that is about to be written again. It may be absent, or in a merge conflict.
     /// Any other file is refused, so that a slip does not overwrite it.
     pub(crate) fn read_for_update(path: &Path) -> Result<Self, Failure> {
-        if path.metadata().map_or(true, |about| about.len() == 0) {
+        // Writing to a FIFO would wait for a reader, so `Document::read` is left to refuse it.
+        if path.metadata().map_or(true, |about| about.len() == 0) && !is_fifo(path) {
             return Ok(Self::of(path, Vec::new()));
         }
         let document = Document::read(path, "baseline")?;
-        let markers = [b"<<<<<<<", b"|||||||", b"=======", b">>>>>>>"];
         let lines = document.text.split_inclusive(|&byte| byte == b'\n');
-        let kept = lines.filter(|line| !markers.iter().any(|marker| line.starts_with(*marker)));
+        let kept = lines.filter(|line| !is_conflict_marker(line));
         Self::parse(
             path,
             &Document::new(path, kept.flatten().copied().collect()),
@@ -117,6 +118,19 @@ impl Baseline {
         }
         text
     }
+}
+
+/// Not a link to one, such as `/dev/stdout`.
+#[cfg(unix)]
+fn is_fifo(path: &Path) -> bool {
+    use std::os::unix::fs::FileTypeExt;
+    path.symlink_metadata()
+        .is_ok_and(|about| about.file_type().is_fifo())
+}
+
+#[cfg(not(unix))]
+fn is_fifo(_: &Path) -> bool {
+    false
 }
 
 /// Reads the form that we write. A hook loads the baseline on every commit, and a general YAML

@@ -1,4 +1,4 @@
-//! Reads the small YAML files that steer a run, and words what is wrong with them.
+//! Reads the small files that steer a run, and words what is wrong with them.
 
 use std::fmt::Display;
 use std::path::Path;
@@ -12,6 +12,7 @@ use serde_json::Value;
 use crate::failure::Failure;
 use crate::finding::{list, nearest};
 use crate::formats::span::Span;
+use crate::formats::stand_in::StandIn;
 use crate::formats::text;
 use crate::formats::yaml::Tree;
 
@@ -44,6 +45,16 @@ impl<'a> Document<'a> {
 
     /// Holds the text against a JSON Schema, then converts it. The tree has the positions.
     pub(super) fn parse<T: DeserializeOwned>(&self, schema: &str) -> Result<(T, Tree), Failure> {
+        self.convert(schema)
+            .map_err(|failure| self.stand_in().unwrap_or(failure))
+    }
+
+    /// The likelier cause of any error in the text, if it holds something else than its content.
+    pub(super) fn stand_in(&self) -> Option<Failure> {
+        StandIn::of(&self.text).map(|it| self.failure(it.span(), it))
+    }
+
+    fn convert<T: DeserializeOwned>(&self, schema: &str) -> Result<(T, Tree), Failure> {
         // Our own parser goes first, since it bounds nesting and aliases.
         let tree =
             Tree::parse(&self.text).map_err(|error| self.failure(Some(error.span), &error))?;
@@ -53,27 +64,30 @@ impl<'a> Document<'a> {
             Err(error) => return Err(self.failure(None, error)),
         };
         let value = value.map_err(|error| self.failure(None, error))?;
+        self.validate(&value, &tree, schema)?;
+        let converted = serde_json::from_value(value).map_err(|error| self.failure(None, error))?;
+        Ok((converted, tree))
+    }
 
+    fn validate(&self, value: &Value, tree: &Tree, schema: &str) -> Result<(), Failure> {
         let schema: Value =
             serde_json::from_str(schema).map_err(|error| self.failure(None, error))?;
         let validator =
             jsonschema::validator_for(&schema).map_err(|error| self.failure(None, error))?;
-        let mut errors: Vec<_> = (validator.iter_errors(&value))
+        let mut errors: Vec<_> = (validator.iter_errors(value))
             .flat_map(|error| describe(&error, &schema))
             .take(SHOWN_ERRORS)
             .collect();
+        if errors.is_empty() {
+            return Ok(());
+        }
         // The keys of a later version are no mistakes.
         if let Some(version) = errors.iter().position(|(at, _)| at == "/version") {
             errors = vec![errors.swap_remove(version)];
         }
-        if !errors.is_empty() {
-            let lines = errors.iter().map(|(pointer, message)| {
-                self.failure(span_of(&tree, pointer), message).to_string()
-            });
-            return Err(Failure::new(lines.collect::<Vec<_>>().join("\n")));
-        }
-        let converted = serde_json::from_value(value).map_err(|error| self.failure(None, error))?;
-        Ok((converted, tree))
+        let lines = (errors.iter())
+            .map(|(pointer, message)| self.failure(span_of(tree, pointer), message).to_string());
+        Err(Failure::new(lines.collect::<Vec<_>>().join("\n")))
     }
 
     pub(super) fn failure(&self, span: Option<Span>, message: impl Display) -> Failure {

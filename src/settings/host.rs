@@ -6,6 +6,7 @@ use std::str::FromStr;
 use globset::GlobMatcher;
 use serde::Deserialize;
 
+use super::document::{Document, shown};
 use crate::failure::Failure;
 use crate::model::export_list::ExportList;
 
@@ -89,14 +90,11 @@ impl Symbols {
     pub(crate) fn read_scripts(&mut self, folder: &Path) -> Result<(), Failure> {
         for entry in &mut self.version_scripts {
             let path = folder.join(&entry.script);
-            let list = std::fs::read_to_string(&path)
-                .map_err(|error| error.to_string())
-                .and_then(|text| ExportList::parse(&path, &text));
+            let document = Document::read(&path, "version script")?;
+            let list = ExportList::parse(&path, &String::from_utf8_lossy(&document.text));
             entry.list = Some(list.map_err(|why| {
-                Failure::new(format!(
-                    "cannot use the version script {}: {why}",
-                    path.display()
-                ))
+                let message = format!("cannot use the version script {}: {why}", shown(&path));
+                document.stand_in().unwrap_or(Failure::new(message))
             })?);
         }
         Ok(())

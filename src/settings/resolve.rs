@@ -1,6 +1,6 @@
 //! Lays the command line over the config file.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::baseline::Baseline;
 use super::document::shown;
@@ -10,6 +10,7 @@ use super::{ConfigFile, Selection, Settings, Targets};
 use crate::failure::Failure;
 use crate::finding::Rule;
 use crate::model::dialect::Dialect;
+use crate::paths::absolute;
 
 /// The options that a config file can also set. Paths are absolute.
 #[derive(Clone, Debug, Default)]
@@ -31,7 +32,7 @@ impl Settings {
         flags: Flags<'_>,
         config: &ConfigFile,
     ) -> Result<Self, Failure> {
-        let in_config = |path: &Option<PathBuf>| Some(inside(config.folder()?, path.as_ref()?));
+        let in_config = |path: &Option<PathBuf>| Some(absolute(config.folder()?, path.as_ref()?));
         let tensile = flags.tensile.clone().or_else(|| in_config(&config.tensile));
         if let Some(folder) = tensile.as_ref().filter(|folder| !folder.exists()) {
             let message = format!("the Tensile package {} does not exist", shown(folder));
@@ -101,17 +102,4 @@ fn rules_in_force(
         selection.turn_off(rules, selector)?;
     }
     Ok((selection, levels))
-}
-
-/// `path` from `folder`, with no `.` or `..`.
-fn inside(folder: &Path, path: &Path) -> PathBuf {
-    let mut joined = PathBuf::new();
-    for part in folder.join(path).components() {
-        if part == std::path::Component::ParentDir {
-            joined.pop();
-        } else {
-            joined.push(part);
-        }
-    }
-    joined
 }

@@ -71,7 +71,7 @@ impl<'a> Coverage<'a> {
     /// A file that a package lacks may be in another package, so that proves nothing.
     pub(super) fn is_gone(&self, path: &Path) -> bool {
         let workspace = self.context.workspace;
-        let is_packaged = (workspace.roots.containing(path)).is_some_and(|root| root.is_temporary);
+        let is_packaged = workspace.roots.is_temporary(path);
         let is_absent = match workspace.staged.stand_in(path) {
             Some(copy) => copy.is_none(),
             None => path.symlink_metadata().is_err(),

@@ -10,8 +10,7 @@ use tempfile::TempDir;
 use super::Repository;
 use super::change::Touch;
 use crate::failure::Failure;
-
-const LFS_POINTER: &[u8] = b"version https://git-lfs";
+use crate::formats::stand_in;
 
 #[derive(Debug, Default)]
 pub(crate) struct Staged {
@@ -70,6 +69,7 @@ impl Staged {
 }
 
 fn is_lfs_pointer(path: &Path) -> bool {
-    let mut head = [0; LFS_POINTER.len()];
-    File::open(path).is_ok_and(|mut file| file.read_exact(&mut head).is_ok()) && head == LFS_POINTER
+    let mut head = [0; stand_in::LFS_MARK_BYTES];
+    File::open(path).is_ok_and(|mut file| file.read_exact(&mut head).is_ok())
+        && stand_in::is_lfs_pointer(&head)
 }

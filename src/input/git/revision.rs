@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::{Repository, top_of};
 use crate::failure::Failure;
 use crate::input::kind;
-use crate::input::roots::absolute;
 use crate::model::layout::file_name;
+use crate::paths::{absolute, current_folder, from_here};
 
 pub(crate) struct Revision {
     repository: Repository,
@@ -27,7 +27,7 @@ impl Revision {
         let Some((revision, inside)) = parts.filter(|_| !is_path) else {
             return Ok(None);
         };
-        let here = std::env::current_dir().unwrap_or_default();
+        let here = current_folder()?;
         let top = top_of(&here).ok_or_else(|| {
             let typed = typed.display();
             Failure::new(format!(
@@ -67,7 +67,7 @@ impl Revision {
     /// The YAML files of a folder that are the same in `typed`, if that is its working copy.
     pub(crate) fn same_on_disk(&self, typed: &Path) -> Result<BTreeSet<PathBuf>, Failure> {
         let working = self.repository.top.join(&self.path);
-        if absolute(&std::env::current_dir().unwrap_or_default(), typed) != working {
+        if from_here(typed)? != working {
             return Ok(BTreeSet::new());
         }
         let differences = self

@@ -6,13 +6,13 @@ use crate::formats::binary::BinaryError;
 use crate::formats::bundle::Hashes;
 use crate::formats::elf::Elf;
 use crate::formats::kpack::{self, Reference};
-use crate::input::roots::absolute;
 use crate::input::workspace::Workspace;
 use crate::model::code_object::{HostSections, ObjectFile};
 use crate::model::layout::file_name;
 use crate::model::product::Product;
 use crate::model::shared_library::LibraryName;
 use crate::model::target::TargetId;
+use crate::paths::absolute;
 
 /// The product whose own shared library `path` is.
 pub(crate) fn host_product(path: &Path) -> Option<Product> {

@@ -41,7 +41,7 @@ fn create() -> io::Result<PathBuf> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    let parent = crate::input::roots::absolute(&std::env::current_dir()?, &std::env::temp_dir());
+    let parent = crate::paths::absolute(&std::env::current_dir()?, &std::env::temp_dir());
     let path = builder.prefix("tl-lint-").tempdir_in(parent)?.keep();
     live.push(path.clone());
     Ok(path)

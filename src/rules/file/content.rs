@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::finding::{Occurrence, declare_rule};
-use crate::formats::span::Span;
+use crate::formats::stand_in::StandIn;
 
 declare_rule! {
     /// ## What it does
@@ -43,33 +43,21 @@ declare_rule! {
 
 /// What stands in place of the content, if anything does. Worth asking once a reader has failed.
 pub(crate) fn diagnose(path: &Path, bytes: &[u8]) -> Option<Occurrence> {
-    if bytes.trim_ascii().is_empty() {
-        return Some(empty(path));
-    }
-    if bytes.starts_with(b"version https://git-lfs.") {
-        return Some(
-            LFS_POINTER
-                .in_file(path, "this is a Git LFS pointer, not the file itself")
-                .help("run `git lfs install` and `git lfs pull`"),
-        );
-    }
-    let marker_at = |marker: &[u8]| {
-        memchr::memmem::find_iter(bytes, marker).find(|&at| at == 0 || bytes[at - 1] == b'\n')
-    };
-    let at = marker_at(b"<<<<<<< ").or_else(|| marker_at(b">>>>>>> "))?;
-    Some(
-        MERGE_CONFLICT
-            .at(
-                path,
-                Span::new(at, at + 7),
-                "the file holds merge-conflict markers",
-            )
-            .help("resolve the conflict"),
-    )
+    StandIn::of(bytes).map(|stand_in| found(path, stand_in))
 }
 
 pub(crate) fn empty(path: &Path) -> Occurrence {
-    EMPTY
-        .in_file(path, "the file is empty")
-        .help("restore the file, or delete it")
+    found(path, StandIn::Empty)
+}
+
+pub(crate) fn found(path: &Path, stand_in: StandIn) -> Occurrence {
+    let (rule, help) = match stand_in {
+        StandIn::Empty => (&EMPTY, "restore the file, or delete it"),
+        StandIn::LfsPointer => (&LFS_POINTER, "run `git lfs install` and `git lfs pull`"),
+        StandIn::Conflict(_) => (&MERGE_CONFLICT, "resolve the conflict"),
+    };
+    Occurrence {
+        span: stand_in.span(),
+        ..rule.in_file(path, stand_in.to_string()).help(help)
+    }
 }

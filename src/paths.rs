@@ -1,0 +1,34 @@
+//! The form that every path has inside the program: absolute, with no `.` or `..`.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use crate::failure::Failure;
+
+pub(crate) fn current_folder() -> Result<PathBuf, Failure> {
+    std::env::current_dir()
+        .map_err(|error| Failure::new(format!("cannot tell the current folder: {error}")))
+}
+
+/// A path as the user typed it.
+pub(crate) fn from_here(typed: &Path) -> Result<PathBuf, Failure> {
+    Ok(absolute(&current_folder()?, typed))
+}
+
+/// Joins `path` to `base` and removes `.` and `..`. Links stay, unless a `..` climbs out of one.
+pub(crate) fn absolute(base: &Path, path: &Path) -> PathBuf {
+    let mut joined = PathBuf::new();
+    for part in base.join(path).components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => {
+                if joined.is_symlink() {
+                    joined = fs::canonicalize(&joined).unwrap_or(joined);
+                }
+                joined.pop();
+            }
+            other => joined.push(other),
+        }
+    }
+    joined
+}
