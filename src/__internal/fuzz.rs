@@ -70,14 +70,32 @@ pub fn assembly(bytes: &[u8]) {
     );
 }
 
-/// The bytes stand for every Python file of a checkout.
+/// The bytes are a checkout's `GlobalParameters.py`, and its other modules import all from that.
 pub fn python_tables(bytes: &[u8]) {
-    let text = format!(
-        "globalParameters = {{}}\n{}",
-        String::from_utf8_lossy(bytes)
-    );
-    let files = |path: &str| (!path.ends_with("/__init__.py")).then(|| text.clone());
-    if let Some(reading) = crate::model::tables::read_package(&files) {
+    // With every table there, no bundled one is copied in and written out for each input.
+    const EMPTY_TABLES: &str = "__version__ = '5.0.0'
+globalParameters = {'SupportedISA': []}
+validParameters = {}
+defaultBenchmarkCommonParameters = []
+defaultInternalSupportParams = {}
+defaultProblemType = {}
+defaultAnalysisParameters = {}
+TYPE_PROPERTIES = {}
+validGEMMTypes = []
+validMFMA = {}
+architectureMap = {}
+";
+    let text = format!("{EMPTY_TABLES}{}", String::from_utf8_lossy(bytes));
+    let files = |path: &str| match path {
+        // `run.py` and the header are searched, not parsed.
+        "Common/GlobalParameters.py" | "run.py" => Some(text.clone()),
+        _ if path.ends_with(".hpp") => Some(text.clone()),
+        _ if path.ends_with("/__init__.py") => None,
+        _ => Some("from Tensile.Common.GlobalParameters import *".to_owned()),
+    };
+    if let Some(reading) = crate::model::tables::read_package(&files)
+        && reading.gaps.is_empty()
+    {
         reading.tables.to_schema();
     }
 }

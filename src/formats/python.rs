@@ -7,9 +7,11 @@
 
 mod builtins;
 mod calls;
+mod export;
 mod expressions;
 mod heap;
 mod interpreter;
+mod nesting;
 mod operators;
 mod product;
 mod sieve;
@@ -106,6 +108,13 @@ impl Literal {
 /// Gives the text of a file, by its path below the package directory with `/` between the parts.
 pub(crate) type ReadFile<'a> = &'a dyn Fn(&str) -> Option<String>;
 
+/// A file that was needed and could not be parsed.
+pub(crate) struct DamagedFile {
+    module: String,
+    pub(crate) path: String,
+    pub(crate) why: String,
+}
+
 /// A Python package whose modules are evaluated when first needed.
 pub(crate) struct Package<'a>(Interpreter<'a>);
 
@@ -128,11 +137,17 @@ impl Package<'_> {
             .unwrap_or(Literal::Unknown(None))
     }
 
-    /// Whether a module binds `name` at its top level.
+    /// Whether a module binds `name` at its top level, if only through `import *`.
     pub(crate) fn defines(&mut self, module: &str, name: &str) -> bool {
         self.0
             .load(module)
             .is_some_and(|module| self.0.defines(module, name))
+    }
+
+    /// Whether a module has a file that cannot be parsed, so that it may define anything.
+    pub(crate) fn is_damaged(&mut self, module: &str) -> bool {
+        self.0.load(module);
+        self.0.damaged.iter().any(|file| file.module == module)
     }
 
     /// Every `name["key"] = ...` within the functions of a module.
@@ -143,8 +158,7 @@ impl Package<'_> {
         }
     }
 
-    /// The files that were needed and could not be parsed, each with the reason.
-    pub(crate) fn damaged_files(&self) -> &[(String, String)] {
+    pub(crate) fn damaged_files(&self) -> &[DamagedFile] {
         &self.0.damaged
     }
 }

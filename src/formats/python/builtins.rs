@@ -38,8 +38,9 @@ impl Interpreter<'_> {
                 }
                 Value::Dict(dict)
             }
-            (Type::Int, Some(number @ Value::Int(_)))
-            | (Type::Str, Some(number @ Value::Str(_))) => number,
+            (Type::Int, Some(same @ Value::Int(_))) | (Type::Str, Some(same @ Value::Str(_))) => {
+                same
+            }
             (Type::Int, Some(Value::Float(number))) => Value::Int(number as i64),
             (Type::Float, Some(Value::Int(number))) => Value::Float(number as f64),
             (Type::Str, Some(Value::Int(number))) => self.heap.string(&number.to_string()),
@@ -62,12 +63,10 @@ impl Interpreter<'_> {
             }
             ("sorted", &[values]) => {
                 let mut items = self.heap.spread(values);
-                items.sort_by_key(|item| {
-                    if let Value::Int(number) = item {
-                        Some(*number)
-                    } else {
-                        None
-                    }
+                // Other items keep their order, which a list of valid values does not depend on.
+                items.sort_by_key(|item| match item {
+                    Value::Int(number) => Some(*number),
+                    _ => None,
                 });
                 Some(self.heap.sequence(Type::List, items))
             }
@@ -91,7 +90,7 @@ impl Interpreter<'_> {
         Some(match value {
             Value::Sequence(id) => {
                 let items = self.heap.spread(value);
-                self.heap.sequence(self.heap.sequences[id].0, items)
+                self.heap.sequence(self.heap.sequences[id].kind, items)
             }
             Value::Dict(id) => {
                 let copy = self.heap.new_dict();

@@ -25,10 +25,11 @@ impl<'a> Interpreter<'a> {
     pub(super) fn call_for_effect(&mut self, call: &'a ExprCall) {
         let arguments = self.arguments(call);
         if self.dispatch(&call.func, &arguments).is_none() {
-            arguments
-                .positional
-                .iter()
-                .for_each(|&argument| self.heap.leave_open(argument));
+            let by_name = self.heap.dicts[arguments.keywords].entries.clone();
+            let by_name = by_name.into_iter().map(|(_, value)| value);
+            for argument in arguments.positional.into_iter().chain(by_name) {
+                self.heap.leave_open(argument);
+            }
         }
     }
 
@@ -99,9 +100,9 @@ impl<'a> Interpreter<'a> {
         name.trim_start_matches('_')
             .starts_with(char::is_uppercase)
             .then(|| {
-                self.heap
-                    .sequence(Type::Tuple, arguments.positional.clone());
-                let positional = self.heap.sequences.len() - 1;
+                let positional = self
+                    .heap
+                    .new_sequence(Type::Tuple, arguments.positional.clone());
                 self.heap.object(Object::Instance {
                     positional,
                     keywords: arguments.keywords,
@@ -116,7 +117,8 @@ impl<'a> Interpreter<'a> {
         arguments: &Arguments,
     ) -> Option<Value> {
         self.heap.spend(definition.parameters.len())?;
-        let spread = arguments.positional.contains(&Value::Gap);
+        let has_unknown_positions = arguments.positional.contains(&Value::Gap);
+        let has_unknown_keywords = self.heap.dicts[arguments.keywords].open;
         self.in_new_scope(scope, |this| {
             let parameters = &definition.parameters;
             for rest in parameters.vararg.iter().chain(&parameters.kwarg) {
@@ -125,15 +127,17 @@ impl<'a> Interpreter<'a> {
             for (index, parameter) in parameters.iter_non_variadic_params().enumerate() {
                 let name = parameter.name().as_str();
                 let key = this.heap.string(name);
-                let by_name = this.heap.position(arguments.keywords, key);
-                let value = by_name
-                    .map(|index| this.heap.dicts[arguments.keywords].entries[index].1)
-                    .or(spread.then_some(UNKNOWN))
+                let value = this
+                    .heap
+                    .get(arguments.keywords, key)
+                    .or(has_unknown_positions.then_some(UNKNOWN))
                     .or(arguments.positional.get(index).copied())
+                    .or(has_unknown_keywords.then_some(UNKNOWN))
                     .or_else(|| parameter.default().map(|default| this.value(default)));
                 this.bind(name, value.unwrap_or(UNKNOWN));
             }
             Some(match this.block(&definition.body) {
+                _ if this.scopes[this.scope].may_have_returned => UNKNOWN,
                 Flow::Return(result) => result,
                 _ => Value::None,
             })
@@ -142,7 +146,16 @@ impl<'a> Interpreter<'a> {
 
     fn sequence_method(&mut self, id: usize, method: &str, arguments: &[Value]) -> Option<Value> {
         match (method, arguments) {
-            ("append" | "add", &[item]) | ("insert", &[_, item]) => self.extend(id, [item]),
+            ("append" | "add", &[item]) => self.extend(id, [item]),
+            ("insert", &[Value::Int(0), item]) if self.runs == Runs::Once => {
+                self.heap.spend(self.heap.sequences[id].items.len());
+                self.heap.sequences[id].items.insert(0, item);
+            }
+            ("insert", &[_, item]) => self.extend(id, [item]),
+            ("pop" | "clear", _) => {
+                self.heap.leave_open(Value::Sequence(id));
+                return Some(UNKNOWN);
+            }
             ("extend" | "update", &[items]) => {
                 let items = self.heap.spread(items);
                 self.extend(id, items);
@@ -153,7 +166,7 @@ impl<'a> Interpreter<'a> {
                     .into_iter()
                     .position(|item| self.heap.equal(item, unwanted) == Some(true));
                 if let Some(index) = index {
-                    self.heap.sequences[id].1.remove(index);
+                    self.heap.sequences[id].items.remove(index);
                 }
             }
             ("copy", []) => return self.copy(Value::Sequence(id)),
@@ -166,13 +179,13 @@ impl<'a> Interpreter<'a> {
         match (method, &arguments.positional[..]) {
             ("update", sources) => {
                 for &source in sources.iter().chain(&[Value::Dict(arguments.keywords)]) {
-                    self.heap.update(id, source);
+                    self.update(id, source);
                 }
                 Some(Value::None)
             }
             ("get" | "setdefault", &[key, ref default @ ..]) => {
-                if let Some(index) = self.heap.position(id, key) {
-                    return Some(self.heap.dicts[id].entries[index].1);
+                if let Some(value) = self.heap.get(id, key) {
+                    return Some(value);
                 }
                 let default = default.first().copied().unwrap_or(Value::None);
                 if method == "setdefault" {

@@ -158,44 +158,45 @@ impl<'a> Interpreter<'a> {
         self.heap.sequence(kind, items)
     }
 
-    /// Calls `emit` for each round of a comprehension, and says whether those were all.
+    /// Calls `emit` for each round of a comprehension, also where its condition is not known, and
+    /// says whether those were exactly the rounds that Python makes.
     fn comprehend(
         &mut self,
         clauses: &'a [Comprehension],
         emit: &mut dyn FnMut(&mut Self),
     ) -> bool {
-        self.in_new_scope(self.scope, |this| this.rounds(clauses, emit).is_some())
+        self.in_new_scope(self.scope, |this| this.rounds(clauses, emit) == Some(true))
     }
 
     fn rounds(
         &mut self,
         clauses: &'a [Comprehension],
         emit: &mut dyn FnMut(&mut Self),
-    ) -> Option<()> {
+    ) -> Option<bool> {
         let Some((clause, inner)) = clauses.split_first() else {
             emit(self);
-            return Some(());
+            return Some(true);
         };
         let source = self.value(&clause.iter);
+        let mut is_exact = true;
         'items: for item in self.heap.items(source)? {
             self.heap.spend(1)?;
             self.assign(&clause.target, item);
             for test in &clause.ifs {
-                if !self.truth(test)? {
-                    continue 'items;
+                match self.truth(test) {
+                    Some(true) => {}
+                    Some(false) => continue 'items,
+                    None => is_exact = false,
                 }
             }
-            self.nested(|this| this.rounds(inner, emit))?;
+            is_exact &= self.nested(|this| this.rounds(inner, emit))?;
         }
-        Some(())
+        Some(is_exact)
     }
 
     fn subscript(&mut self, container: Value, key: Value) -> Option<Value> {
         match (container, key) {
-            (Value::Dict(dict), _) => {
-                let index = self.heap.position(dict, key)?;
-                Some(self.heap.dicts[dict].entries[index].1)
-            }
+            (Value::Dict(dict), _) => self.heap.get(dict, key),
             (_, Value::Int(index)) => {
                 let items = self.heap.items(container)?;
                 let index = if index < 0 {
@@ -220,7 +221,7 @@ impl<'a> Interpreter<'a> {
                 Object::Class { scope } => self.scopes[scope].names.get(name).copied(),
                 Object::Instance { keywords, .. } => {
                     let key = self.heap.string(name);
-                    self.subscript(Value::Dict(keywords), key)
+                    self.heap.get(keywords, key)
                 }
                 _ => None,
             },

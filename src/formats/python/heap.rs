@@ -1,4 +1,4 @@
-//! The evaluator's values. Objects live in one vector, so that a list which holds itself, or is
+//! The evaluator's values. Objects live in flat vectors, so that a list which holds itself, or is
 //! nested a million deep, costs nothing to drop.
 
 use std::rc::Rc;
@@ -6,9 +6,14 @@ use std::rc::Rc;
 use ruff_python_ast::StmtFunctionDef;
 use rustc_hash::FxHashMap;
 
-use super::{Literal, Type};
+use super::Type;
 
-const MAX_VALUE_DEPTH: usize = 16;
+/// How deep values are compared and exported.
+pub(super) const MAX_VALUE_DEPTH: usize = 16;
+/// The fuel for a new list or dict, besides that for its items.
+const CONTAINER_FUEL: usize = 4;
+/// So many bytes of text, or comparisons of interned strings, cost one step.
+const CHEAP_UNITS_PER_STEP: usize = 8;
 
 /// Equality here is identity; [`Heap::equal`] is Python's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,6 +55,11 @@ impl Value {
     }
 }
 
+pub(super) struct Sequence {
+    pub(super) kind: Type,
+    pub(super) items: Vec<Value>,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Dict {
     pub(super) entries: Vec<(Value, Value)>,
@@ -80,7 +90,7 @@ pub(super) enum Object<'a> {
 
 #[derive(Default)]
 pub(super) struct Heap<'a> {
-    pub(super) sequences: Vec<(Type, Vec<Value>)>,
+    pub(super) sequences: Vec<Sequence>,
     pub(super) dicts: Vec<Dict>,
     pub(super) products: Vec<Vec<Vec<i64>>>,
     pub(super) objects: Vec<Object<'a>>,
@@ -91,14 +101,19 @@ pub(super) struct Heap<'a> {
 }
 
 impl<'a> Heap<'a> {
+    /// `None` once the fuel has run out. Work that the source's length bounds goes on regardless.
     pub(super) fn spend(&mut self, amount: usize) -> Option<()> {
         let enough = self.fuel > amount;
         self.fuel = self.fuel.saturating_sub(amount);
         enough.then_some(())
     }
 
+    pub(super) fn spend_on_text(&mut self, text: &str) -> Option<()> {
+        self.spend(text.len() / CHEAP_UNITS_PER_STEP)
+    }
+
     pub(super) fn intern(&mut self, text: &str) -> usize {
-        self.spend(text.len() / 8);
+        self.spend_on_text(text);
         if let Some(&id) = self.string_ids.get(text) {
             return id;
         }
@@ -117,13 +132,17 @@ impl<'a> Heap<'a> {
     }
 
     pub(super) fn sequence(&mut self, kind: Type, items: Vec<Value>) -> Value {
-        self.spend(4);
-        self.sequences.push((kind, items));
-        Value::Sequence(self.sequences.len() - 1)
+        Value::Sequence(self.new_sequence(kind, items))
+    }
+
+    pub(super) fn new_sequence(&mut self, kind: Type, items: Vec<Value>) -> usize {
+        self.spend(CONTAINER_FUEL);
+        self.sequences.push(Sequence { kind, items });
+        self.sequences.len() - 1
     }
 
     pub(super) fn new_dict(&mut self) -> usize {
-        self.spend(4);
+        self.spend(CONTAINER_FUEL);
         self.dicts.push(Dict::default());
         self.dicts.len() - 1
     }
@@ -141,7 +160,7 @@ impl<'a> Heap<'a> {
             Value::Int(_) => Some(Type::Int),
             Value::Float(_) => Some(Type::Float),
             Value::Str(_) => Some(Type::Str),
-            Value::Sequence(id) => Some(self.sequences[id].0),
+            Value::Sequence(id) => Some(self.sequences[id].kind),
             Value::Dict(_) => Some(Type::Dict),
             _ => None,
         }
@@ -152,7 +171,7 @@ impl<'a> Heap<'a> {
             Value::None => Some(false),
             Value::Bool(flag) => Some(flag),
             Value::Str(id) => Some(!self.strings[id].is_empty()),
-            Value::Sequence(id) => match self.sequences[id].1.first() {
+            Value::Sequence(id) => match self.sequences[id].items.first() {
                 Some(Value::Gap) => None,
                 first => Some(first.is_some()),
             },
@@ -165,8 +184,8 @@ impl<'a> Heap<'a> {
     pub(super) fn spread(&mut self, value: Value) -> Vec<Value> {
         let items = match value {
             Value::Sequence(id) => self
-                .spend(self.sequences[id].1.len())
-                .map(|()| self.sequences[id].1.clone()),
+                .spend(self.sequences[id].items.len())
+                .map(|()| self.sequences[id].items.clone()),
             Value::Dict(id) => self.entries(id).map(|dict| {
                 let keys = dict.entries.iter().map(|entry| entry.0);
                 keys.chain(dict.open.then_some(Value::Gap)).collect()
@@ -202,7 +221,7 @@ impl<'a> Heap<'a> {
     pub(super) fn position(&mut self, dict: usize, key: Value) -> Option<usize> {
         let length = self.dicts[dict].entries.len();
         if let Value::Str(_) = key {
-            self.spend(length / 8);
+            self.spend(length / CHEAP_UNITS_PER_STEP);
             return self.dicts[dict]
                 .entries
                 .iter()
@@ -210,6 +229,11 @@ impl<'a> Heap<'a> {
         }
         self.spend(length)?;
         (0..length).find(|&index| self.equal(self.dicts[dict].entries[index].0, key) == Some(true))
+    }
+
+    pub(super) fn get(&mut self, dict: usize, key: Value) -> Option<Value> {
+        let index = self.position(dict, key)?;
+        Some(self.dicts[dict].entries[index].1)
     }
 
     pub(super) fn insert(&mut self, dict: usize, key: Value, value: Value) {
@@ -247,7 +271,7 @@ impl<'a> Heap<'a> {
     /// Records that code which cannot be followed may have added to a list or dict.
     pub(super) fn leave_open(&mut self, value: Value) {
         match value {
-            Value::Sequence(id) => self.sequences[id].1.push(Value::Gap),
+            Value::Sequence(id) => self.sequences[id].items.push(Value::Gap),
             Value::Dict(id) => self.dicts[id].open = true,
             _ => {}
         }
@@ -295,73 +319,5 @@ impl<'a> Heap<'a> {
             (Value::Dict(_), Value::Dict(_)) => None,
             _ => Some(left.as_float().is_some() && left.as_float() == right.as_float()),
         }
-    }
-
-    pub(super) fn export(&mut self, value: Value) -> Literal {
-        self.export_within(value, MAX_VALUE_DEPTH)
-            .unwrap_or(Literal::Unknown(None))
-    }
-
-    /// `None` when the fuel has run out.
-    fn export_within(&mut self, value: Value, depth: usize) -> Option<Literal> {
-        self.spend(2)?;
-        Some(match value {
-            _ if depth == 0 => Literal::Unknown(None),
-            Value::Unknown(kind) => Literal::Unknown(kind),
-            Value::Gap => Literal::Unknown(None),
-            Value::None => Literal::None,
-            Value::Bool(flag) => Literal::Bool(flag),
-            Value::Int(number) => Literal::Int(number),
-            Value::Float(number) => Literal::Float(number),
-            Value::Type(kind) => Literal::Type(kind),
-            Value::Str(id) => Literal::Str(self.export_text(id)?),
-            Value::Symbol(id) => Literal::Symbol(self.export_text(id)?),
-            Value::Product(id) => {
-                self.spend(self.products[id].iter().map(Vec::len).sum())?;
-                Literal::Product(self.products[id].clone())
-            }
-            Value::Sequence(id) => {
-                Literal::Sequence(self.sequences[id].0, self.export_items(id, depth)?)
-            }
-            Value::Dict(id) => Literal::Dict {
-                entries: self.export_entries(id, depth)?,
-                complete: !self.dicts[id].open,
-            },
-            Value::Object(id) => match self.objects[id] {
-                Object::Instance {
-                    positional,
-                    keywords,
-                } => Literal::Instance(
-                    self.export_items(positional, depth)?,
-                    self.export_entries(keywords, depth)?,
-                ),
-                _ => Literal::Unknown(None),
-            },
-        })
-    }
-
-    fn export_text(&mut self, id: usize) -> Option<String> {
-        self.spend(self.strings[id].len() / 8)?;
-        Some(self.strings[id].to_string())
-    }
-
-    fn export_items(&mut self, id: usize, depth: usize) -> Option<Vec<Literal>> {
-        let items = self.spread(Value::Sequence(id));
-        items
-            .into_iter()
-            .map(|item| self.export_within(item, depth - 1))
-            .collect()
-    }
-
-    fn export_entries(&mut self, id: usize, depth: usize) -> Option<Vec<(Literal, Literal)>> {
-        let entries = self.entries(id)?.entries.into_iter();
-        entries
-            .map(|(key, value)| {
-                Some((
-                    self.export_within(key, depth - 1)?,
-                    self.export_within(value, depth - 1)?,
-                ))
-            })
-            .collect()
     }
 }

@@ -1,16 +1,18 @@
 //! Modules, scopes and the budget that bounds an evaluation.
 
 use ruff_python_ast::{Stmt, StmtImportFrom};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::heap::{Heap, Object, UNKNOWN, Value};
 use super::source::{KeyAssignment, Trees};
-use super::{Literal, ReadFile};
+use super::{DamagedFile, Literal, ReadFile};
 
 /// For one top-level statement, so that a runaway loop does not starve those after it. The
 /// costliest real one takes about a tenth of this.
 const STATEMENT_FUEL: usize = 1_500_000;
 const PACKAGE_FUEL: usize = 6_000_000;
+const SCOPE_FUEL: usize = 24;
+const IMPORT_FUEL: usize = 4;
 /// Nested expressions, blocks, calls and imports together.
 const MAX_DEPTH: usize = 160;
 
@@ -26,7 +28,9 @@ pub(super) struct Module {
 pub(super) struct Scope<'a> {
     pub(super) names: FxHashMap<&'a str, Value>,
     /// Names that a `global` statement hands to the module.
-    pub(super) globals: Vec<&'a str>,
+    pub(super) globals: FxHashSet<&'a str>,
+    /// A `return` was passed under a condition that is not known.
+    pub(super) may_have_returned: bool,
     parent: Option<usize>,
     module: usize,
 }
@@ -47,7 +51,7 @@ pub(super) struct Interpreter<'a> {
     pub(super) scopes: Vec<Scope<'a>>,
     pub(super) scope: usize,
     pub(super) runs: Runs,
-    pub(super) damaged: Vec<(String, String)>,
+    pub(super) damaged: Vec<DamagedFile>,
     module_ids: FxHashMap<String, Option<usize>>,
     package_names: &'a [&'a str],
     files: ReadFile<'a>,
@@ -91,8 +95,14 @@ impl<'a> Interpreter<'a> {
         }
         self.module_ids.insert(name.to_owned(), None);
         let (path, folder, text) = self.read(name)?;
-        let parsed = self.trees.parse(&text);
-        let (body, key_assignments) = parsed.map_err(|why| self.damaged.push((path, why))).ok()?;
+        let (body, key_assignments) = match self.trees.parse(&text) {
+            Ok(parsed) => parsed,
+            Err(why) => {
+                let module = name.to_owned();
+                self.damaged.push(DamagedFile { module, path, why });
+                return None;
+            }
+        };
 
         let module = self.modules.len();
         let scope = self.scopes.len();
@@ -148,34 +158,28 @@ impl<'a> Interpreter<'a> {
         result
     }
 
-    pub(super) fn running<T>(&mut self, runs: Runs, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.runs;
-        self.runs = runs.max(outer);
-        let result = work(self);
-        self.runs = outer;
-        result
-    }
-
     pub(super) fn in_new_scope<T>(
         &mut self,
         parent: usize,
         work: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        self.heap.spend(24);
-        let outer = std::mem::replace(&mut self.scope, self.scopes.len());
+        self.heap.spend(SCOPE_FUEL);
+        let outer = (self.scope, self.runs);
+        self.scope = self.scopes.len();
         self.scopes.push(Scope {
             parent: Some(parent),
             module: self.scopes[parent].module,
             ..Scope::default()
         });
         let result = work(self);
-        self.scope = outer;
+        (self.scope, self.runs) = outer;
         result
     }
 
     pub(super) fn bind(&mut self, name: &'a str, mut value: Value) {
+        self.heap.spend_on_text(name);
         let current = &self.scopes[self.scope];
-        let scope = if current.globals.contains(&name) {
+        let scope = if current.globals.contains(name) {
             self.modules[current.module].scope
         } else {
             self.scope
@@ -190,6 +194,7 @@ impl<'a> Interpreter<'a> {
 
     /// The value of a name, if the package binds it.
     pub(super) fn look_up(&mut self, name: &str) -> Option<Value> {
+        self.heap.spend_on_text(name);
         let mut scope = self.scope;
         loop {
             if let Some(&value) = self.scopes[scope].names.get(name) {
@@ -202,10 +207,8 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    pub(super) fn defines(&self, module: usize, name: &str) -> bool {
-        self.scopes[self.modules[module].scope]
-            .names
-            .contains_key(name)
+    pub(super) fn defines(&mut self, module: usize, name: &str) -> bool {
+        self.at_top_level(module, |this| this.member(module, name).is_some())
     }
 
     fn member(&mut self, module: usize, name: &str) -> Option<Value> {
@@ -245,6 +248,7 @@ impl<'a> Interpreter<'a> {
         let module = self.scopes[self.scope].module;
         let source = self.resolve(&self.modules[module].folder, import);
         for alias in &import.names {
+            self.heap.spend(IMPORT_FUEL);
             let name = alias.name.as_str();
             let value = match &source {
                 Some(source) if name == "*" => {

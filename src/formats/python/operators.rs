@@ -21,14 +21,14 @@ impl Interpreter<'_> {
             | (_, Operator::Add | Operator::BitOr, Value::Sequence(id)) => {
                 let mut items = self.heap.spread(left);
                 items.extend(self.heap.spread(right));
-                Some(self.heap.sequence(self.heap.sequences[id].0, items))
+                Some(self.heap.sequence(self.heap.sequences[id].kind, items))
             }
             (Value::Sequence(id), Operator::Mult, Value::Int(times)) => {
                 let (items, times) = (self.heap.spread(left), usize::try_from(times).ok()?);
                 self.heap.spend(items.len().checked_mul(times)?)?;
                 Some(
                     self.heap
-                        .sequence(self.heap.sequences[id].0, items.repeat(times)),
+                        .sequence(self.heap.sequences[id].kind, items.repeat(times)),
                 )
             }
             (Value::Dict(_), Operator::BitOr, _) => {

@@ -22,10 +22,17 @@ pub(super) struct Sieve<'a> {
     names: Vec<(&'a str, usize)>,
     /// The names that are bound outside the loop's arithmetic.
     inputs: Vec<(&'a str, usize)>,
-    /// Left cell, operator, right cell, and the cell for the result.
-    steps: Vec<(usize, Operator, usize, usize)>,
+    steps: Vec<Step>,
     /// The cells that are equal in a round that does something.
     test: (usize, usize),
+}
+
+/// One operation on two cells.
+struct Step {
+    left: usize,
+    operator: Operator,
+    right: usize,
+    result: usize,
 }
 
 impl<'a> Sieve<'a> {
@@ -89,11 +96,13 @@ impl<'a> Sieve<'a> {
                 self.inputs.push((name.id.as_str(), cell));
             }
             Expr::BinOp(operation) => {
-                let (left, right) = (
-                    self.compile(&operation.left)?,
-                    self.compile(&operation.right)?,
-                );
-                self.steps.push((left, operation.op, right, cell));
+                let step = Step {
+                    left: self.compile(&operation.left)?,
+                    operator: operation.op,
+                    right: self.compile(&operation.right)?,
+                    result: cell,
+                };
+                self.steps.push(step);
             }
             _ => return None,
         }
@@ -105,8 +114,9 @@ impl<'a> Sieve<'a> {
             return None;
         };
         self.cells[0] = number;
-        for &(left, operator, right, result) in &self.steps {
-            self.cells[result] = integer(self.cells[left], operator, self.cells[right])?;
+        for step in &self.steps {
+            let (left, right) = (self.cells[step.left], self.cells[step.right]);
+            self.cells[step.result] = integer(left, step.operator, right)?;
         }
         Some(self.cells[self.test.0] == self.cells[self.test.1])
     }

@@ -5,10 +5,11 @@ use std::cell::{Cell, OnceCell};
 use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{Expr, ExprContext, ModModule, Pattern, PySourceType, Stmt};
 
+use super::nesting::{self, MAX_NESTING};
+
 /// Files and expressions for one package; real ones need about fifty.
 const MAX_TREES: usize = 256;
 const MAX_SOURCE_BYTES: usize = 4 << 20;
-const MAX_NESTING: usize = 128;
 
 /// A `target["key"] = ...` within a function.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,6 +42,10 @@ impl Trees {
             .slots
             .get(self.used.get())
             .ok_or("too many modules are imported")?;
+        let too_deep = || format!("it nests deeper than {MAX_NESTING} levels");
+        if nesting::is_too_deep(text) {
+            return Err(too_deep());
+        }
         let parsed = ruff_python_parser::parse_unchecked_source(text, PySourceType::Python);
         let mut survey = Survey::default();
         survey.visit_body(parsed.suite());
@@ -48,7 +53,7 @@ impl Trees {
         if survey.too_deep {
             // Dropping a tree recurses as deep as the tree is.
             std::mem::forget(parsed);
-            return Err(format!("it nests deeper than {MAX_NESTING} levels"));
+            return Err(too_deep());
         }
         if let Some(error) = parsed.errors().first() {
             let before = text.bytes().take(error.location.start().to_usize());

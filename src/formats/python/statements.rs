@@ -1,6 +1,8 @@
 //! Evaluates statements.
 
-use ruff_python_ast::{Expr, Operator, Stmt, StmtAugAssign, StmtFor, StmtIf};
+use ruff_python_ast::{
+    Expr, Operator, Stmt, StmtAugAssign, StmtClassDef, StmtFor, StmtIf, StmtTry,
+};
 
 use super::Type;
 use super::heap::{Object, UNKNOWN, Value};
@@ -54,21 +56,12 @@ impl<'a> Interpreter<'a> {
             }
             Stmt::If(choice) => return self.choose(choice),
             Stmt::For(repeat) => return self.repeat(repeat),
-            Stmt::While(repeat) => return self.doubtful_block(Runs::Repeatedly, &repeat.body),
+            Stmt::While(repeat) => self.doubtful_block(Runs::Repeatedly, &repeat.body),
             Stmt::With(with) => return self.block(&with.body),
-            Stmt::Try(attempt) => {
-                for body in [&attempt.body, &attempt.orelse, &attempt.finalbody] {
-                    let flow = self.block(body);
-                    if !matches!(flow, Flow::Next) {
-                        return flow;
-                    }
-                }
-            }
+            Stmt::Try(attempt) => return self.attempt(attempt),
             Stmt::Match(choice) => {
                 for case in &choice.cases {
-                    if let flow @ Flow::Return(_) = self.doubtful_block(Runs::Perhaps, &case.body) {
-                        return flow;
-                    }
+                    self.doubtful_block(Runs::Perhaps, &case.body);
                 }
             }
             Stmt::FunctionDef(definition) => {
@@ -79,18 +72,8 @@ impl<'a> Interpreter<'a> {
                 });
                 self.bind(definition.name.as_str(), function);
             }
-            Stmt::ClassDef(class) => {
-                let scope = self.in_new_scope(self.scope, |this| {
-                    this.block(&class.body);
-                    this.scope
-                });
-                let value = self.heap.object(Object::Class { scope });
-                self.bind(class.name.as_str(), value);
-            }
-            Stmt::ImportFrom(import) => {
-                self.heap.spend(4 * import.names.len());
-                self.import_from(import);
-            }
+            Stmt::ClassDef(class) => self.define_class(class),
+            Stmt::ImportFrom(import) => self.import_from(import),
             Stmt::Global(global) => {
                 self.heap.spend(global.names.len());
                 self.scopes[self.scope]
@@ -98,12 +81,8 @@ impl<'a> Interpreter<'a> {
                     .extend(global.names.iter().map(|name| name.as_str()));
             }
             Stmt::Return(result) => {
-                return Flow::Return(
-                    result
-                        .value
-                        .as_ref()
-                        .map_or(Value::None, |value| self.value(value)),
-                );
+                let result = result.value.as_ref().map(|value| self.value(value));
+                return Flow::Return(result.unwrap_or(Value::None));
             }
             Stmt::Continue(_) => return Flow::Continue,
             Stmt::Break(_) => return Flow::Break,
@@ -114,11 +93,34 @@ impl<'a> Interpreter<'a> {
 
     /// Evaluates a block that may not run. What follows it is evaluated too, so that a table
     /// ends up with all that it can hold.
-    fn doubtful_block(&mut self, runs: Runs, body: &'a [Stmt]) -> Flow {
-        match self.running(runs, |this| this.block(body)) {
-            Flow::Return(_) => Flow::Return(UNKNOWN),
-            _ => Flow::Next,
-        }
+    fn doubtful_block(&mut self, runs: Runs, body: &'a [Stmt]) {
+        let outer = self.runs;
+        self.runs = runs.max(outer);
+        let flow = self.block(body);
+        let scope = &mut self.scopes[self.scope];
+        scope.may_have_returned |= matches!(flow, Flow::Return(_));
+        self.runs = match scope.may_have_returned {
+            true => outer.max(Runs::Perhaps),
+            false => outer,
+        };
+    }
+
+    /// Nothing is taken to raise, so the handlers are left out.
+    fn attempt(&mut self, attempt: &'a StmtTry) -> Flow {
+        [&attempt.body, &attempt.orelse, &attempt.finalbody]
+            .into_iter()
+            .map(|body| self.block(body))
+            .find(|flow| !matches!(flow, Flow::Next))
+            .unwrap_or(Flow::Next)
+    }
+
+    fn define_class(&mut self, class: &'a StmtClassDef) {
+        let scope = self.in_new_scope(self.scope, |this| {
+            this.block(&class.body);
+            this.scope
+        });
+        let value = self.heap.object(Object::Class { scope });
+        self.bind(class.name.as_str(), value);
     }
 
     fn choose(&mut self, choice: &'a StmtIf) -> Flow {
@@ -126,24 +128,22 @@ impl<'a> Interpreter<'a> {
             .elif_else_clauses
             .iter()
             .map(|clause| (clause.test.as_ref(), &clause.body[..]));
-        let mut doubtful = None;
+        let mut is_in_doubt = false;
         for (test, body) in std::iter::once((Some(&*choice.test), &choice.body[..])).chain(others) {
-            let truth = test.map_or(Some(true), |test| self.truth(test));
-            match (truth, doubtful) {
-                (Some(false), _) => continue,
-                (Some(true), None) => return self.block(body),
-                (_, earlier) => {
-                    let flow = self.doubtful_block(Runs::Perhaps, body);
-                    doubtful = earlier
-                        .filter(|flow| matches!(flow, Flow::Return(_)))
-                        .or(Some(flow));
+            match test.map_or(Some(true), |test| self.truth(test)) {
+                Some(false) => {}
+                Some(true) if !is_in_doubt => return self.block(body),
+                Some(true) => {
+                    self.doubtful_block(Runs::Perhaps, body);
+                    break;
+                }
+                None => {
+                    is_in_doubt = true;
+                    self.doubtful_block(Runs::Perhaps, body);
                 }
             }
-            if truth == Some(true) {
-                break;
-            }
         }
-        doubtful.unwrap_or(Flow::Next)
+        Flow::Next
     }
 
     fn repeat(&mut self, repeat: &'a StmtFor) -> Flow {
@@ -162,19 +162,21 @@ impl<'a> Interpreter<'a> {
                 break;
             };
             coming = rest;
-            let exhausted = self.heap.spend(1).is_none();
-            let flow = if exhausted || matches!(item, Value::Gap | Value::Product(_)) {
+            let is_exhausted = self.heap.spend(1).is_none();
+            if is_exhausted || matches!(item, Value::Gap | Value::Product(_)) {
+                // One round with an unknown item stands for all those that cannot be followed.
                 self.assign(&repeat.target, UNKNOWN);
-                self.doubtful_block(Runs::Repeatedly, &repeat.body)
-            } else {
-                self.assign(&repeat.target, item);
-                self.block(&repeat.body)
-            };
-            match flow {
-                Flow::Return(_) => return flow,
-                Flow::Break if !exhausted => return Flow::Next,
-                _ if exhausted => return Flow::Next,
-                _ => {}
+                self.doubtful_block(Runs::Repeatedly, &repeat.body);
+                if is_exhausted {
+                    return Flow::Next;
+                }
+                continue;
+            }
+            self.assign(&repeat.target, item);
+            match self.block(&repeat.body) {
+                Flow::Next | Flow::Continue => {}
+                Flow::Break => return Flow::Next,
+                flow @ Flow::Return(_) => return flow,
             }
         }
         self.block(&repeat.orelse)
@@ -207,23 +209,34 @@ impl<'a> Interpreter<'a> {
             return self.heap.leave_open(container);
         };
         if self.runs != Runs::Once
-            && let Some(index) = self.heap.position(dict, key)
+            && let Some(earlier) = self.heap.get(dict, key)
         {
-            value = self
-                .heap
-                .either(self.heap.dicts[dict].entries[index].1, value);
+            value = self.heap.either(earlier, value);
         }
         self.heap.insert(dict, key, value);
+        // Later rounds may have other keys.
+        self.heap.dicts[dict].open |= self.runs == Runs::Repeatedly;
+    }
+
+    /// `dict.update(source)`, where that may not run just once.
+    pub(super) fn update(&mut self, dict: usize, source: Value) {
+        let added = self.heap.new_dict();
+        self.heap.update(added, source);
+        let added = std::mem::take(&mut self.heap.dicts[added]);
+        self.heap.dicts[dict].open |= added.open;
+        for (key, value) in added.entries {
+            self.store(Value::Dict(dict), key, value);
+        }
     }
 
     fn augment(&mut self, assign: &'a StmtAugAssign) {
         let (left, right) = (self.value(&assign.target), self.value(&assign.value));
         match (left, assign.op) {
-            (Value::Sequence(id), Operator::Add) if self.heap.sequences[id].0 == Type::List => {
+            (Value::Sequence(id), Operator::Add) if self.heap.sequences[id].kind == Type::List => {
                 let items = self.heap.spread(right);
                 self.extend(id, items);
             }
-            (Value::Dict(dict), Operator::BitOr) => self.heap.update(dict, right),
+            (Value::Dict(dict), Operator::BitOr) => self.update(dict, right),
             _ => {
                 let value = self
                     .binary(left, assign.op, right)
@@ -236,7 +249,7 @@ impl<'a> Interpreter<'a> {
     pub(super) fn extend(&mut self, sequence: usize, items: impl IntoIterator<Item = Value>) {
         let more = (self.runs == Runs::Repeatedly).then_some(Value::Gap);
         self.heap.sequences[sequence]
-            .1
+            .items
             .extend(items.into_iter().chain(more));
     }
 

@@ -66,6 +66,7 @@ fn evaluates_as_python_does() {
             "x = []\nfor i in range(9):\n  if i == 1:\n    continue\n  if i == 3:\n    break\n  x.append(i)",
             "[0, 2]",
         ),
+        ("x = [2]\nx.insert(0, 1)", "[1, 2]"),
         ("x = 1\nif __name__ == '__main__':\n  x = 2", "1"),
     ] {
         let expected = x(&format!("x = {expected}"));
@@ -90,6 +91,8 @@ fn a_container_that_may_have_lost_items_says_so() {
         "x = [1]\nfor i in probe():\n  x.append(2)",
         "x = []\ni = 0\nwhile i < 3:\n  x.append(i)\n  i += 1",
         "x = [1]\nregister(x)",
+        "x = [1]\nregister(into=x)",
+        "x = [1, 2]\nx.pop()",
         "x = [i for i in range(3) if probe(i)]",
     ] {
         assert!(has_unknown(&x(source)), "{source}");
@@ -98,6 +101,7 @@ fn a_container_that_may_have_lost_items_says_so() {
         "x = {'a': 1, **probe()}",
         "x = {}\nx.update(probe())",
         "x = {}\nx[probe()] = 1",
+        "x = {}\ni = 0\nwhile i < 3:\n  x[i] = 1\n  i += 1",
     ] {
         assert!(
             matches!(
@@ -110,6 +114,26 @@ fn a_container_that_may_have_lost_items_says_so() {
             "{source}"
         );
     }
+}
+
+#[test]
+fn what_may_run_is_in_a_table_and_nothing_is_taken_for_certain() {
+    let after_return =
+        "x = {}\ndef fill():\n  if probe():\n    return 1\n  x['a'] = 2\n  return 3\n";
+    assert_eq!(x(&format!("{after_return}fill()")), x("x = {'a': 2}"));
+    assert_eq!(
+        x(&format!("{after_return}x = fill()")),
+        Literal::Unknown(None)
+    );
+
+    let updated = x("x = {'a': 1}\nif probe():\n  x.update(a=2)");
+    assert_eq!(updated.get("a"), Some(&Literal::Unknown(Some(Type::Int))));
+    let filtered = x("x = {k: 1 for k in ['a', 'b'] if k == 'b' or probe()}");
+    assert_eq!(filtered.get("b"), Some(&Literal::Int(1)));
+    assert_eq!(
+        x("def f(a=1):\n  return a\nx = f(**probe())"),
+        Literal::Unknown(None)
+    );
 }
 
 #[test]
@@ -178,14 +202,33 @@ fn damaged_files_are_named() {
     for (source, why) in [
         ("x = 1\ny = (".to_owned(), "line 2"),
         (format!("x = 1{}", "+1".repeat(50_000)), "it nests"),
+        (format!("x = {}", "(".repeat(1 << 20)), "it nests"),
+        (format!("x = {}", "(]".repeat(1 << 20)), "it nests"),
+        (format!("x = {}", "-".repeat(1 << 20)), "it nests"),
+        (
+            format!("x = {}", "lambda a, b:".repeat(1 << 16)),
+            "it nests",
+        ),
+        (format!("x = f'{}", "{a:".repeat(1 << 18)), "it nests"),
     ] {
         let read = |path: &str| (path == "m.py").then(|| source.clone());
         with_package(&[], &read, |package| {
             assert_eq!(package.evaluate("m", "x"), Literal::Unknown(None));
-            let (file, reason) = &package.damaged_files()[0];
-            assert!(file == "m.py" && reason.contains(why), "{file}: {reason}");
+            let file = &package.damaged_files()[0];
+            assert!(
+                file.path == "m.py" && file.why.contains(why),
+                "{}",
+                file.why
+            );
+            assert!(package.is_damaged("m") && !package.is_damaged("absent"));
         });
     }
+}
+
+#[test]
+fn a_long_table_is_not_a_deep_one() {
+    let table = x(&format!("x = [{}]", "(-1, 2 + 3), # why\n".repeat(5000)));
+    assert_eq!(table.items().map(<[_]>::len), Some(5000));
 }
 
 const LINES: &[&str] = &[

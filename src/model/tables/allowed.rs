@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Value;
 use super::integers::Integers;
+use super::value::EXACT_INTEGERS;
 use crate::formats::python::Literal;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -72,14 +73,19 @@ impl Allowed {
 
     /// Python's `in`.
     pub(crate) fn contains(&self, value: &Value) -> bool {
+        if let Value::List(items) = value
+            && self
+                .lists
+                .iter()
+                .any(|row| matched(row, items) == Some(items.len()))
+        {
+            return true;
+        }
+        let hundredths = value.number().and_then(in_hundredths);
         value
             .integer()
             .is_some_and(|number| self.integers.contains(number))
-            || value
-                .number()
-                .and_then(in_hundredths)
-                .is_some_and(|count| self.hundredths.contains(count))
-            || matches!(value, Value::List(items) if self.lists.iter().any(|row| matched(row, items) == Some(items.len())))
+            || hundredths.is_some_and(|count| self.hundredths.contains(count))
             || self.others.iter().any(|other| other.equals(value))
     }
 
@@ -133,7 +139,7 @@ impl Allowed {
 
 fn in_hundredths(number: f64) -> Option<i64> {
     let count = (number * 100.0).round();
-    (count / 100.0 == number && count.abs() < 1e15).then_some(count as i64)
+    (count / 100.0 == number && count.abs() < EXACT_INTEGERS).then_some(count as i64)
 }
 
 /// How many of the first items fit the row, if its length is right.
@@ -144,7 +150,7 @@ fn matched(row: &Row, items: &[Value]) -> Option<usize> {
     (row.len() == items.len()).then(|| row.iter().zip(items).take_while(fits).count())
 }
 
-/// Joins rows that differ in one of their first columns only.
+/// Joins rows that differ in one of their first columns only. Longer rows come as products.
 fn merge(mut rows: Vec<Row>) -> Vec<Row> {
     const COLUMNS: usize = 3;
     fn rest(row: &Row, column: usize) -> (usize, &[Integers], &[Integers]) {

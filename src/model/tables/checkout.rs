@@ -5,16 +5,22 @@ mod parameters;
 
 pub(crate) use hardware::gfx_name;
 
-use super::Tables;
+use memchr::memmem;
+
+use super::{Tables, Version};
 use crate::formats::python::{Literal, Package, ReadFile, with_package};
 use crate::model::dialect::Dialect;
 
 /// What the package directory has been called.
 pub(crate) const PACKAGE_NAMES: [&str; 2] = ["Tensile", "tensilelite"];
 
-/// Where a table is looked for, once `Common.py` had been split up and before.
+/// The module that holds `globalParameters`: since `Common.py` was split up, and before.
 const SPLIT_COMMON: [&str; 2] = ["Common.GlobalParameters", "Common.Common"];
 const SINGLE_COMMON: &str = "Common";
+const VALID_PARAMETERS: &str = "Common.ValidParameters";
+const SOLUTION_TABLE: &str = "validParameters";
+/// The table that came with the check of types.
+const TYPE_OVERRIDES: &str = "globalParameterTypeOverrides";
 
 /// The names by which a [`Gap`] tells of the tables that others ask about.
 pub(crate) const VERSION: &str = "__version__";
@@ -59,12 +65,11 @@ pub(crate) fn read_package(files: ReadFile<'_>) -> Option<Reading> {
             gaps: Vec::new(),
         };
         let tables = reader.tables(version);
-        let damaged = reader
-            .package
-            .damaged_files()
-            .iter()
-            .cloned()
-            .map(|(file, why)| Gap::Damaged { file, why });
+        let damaged = reader.package.damaged_files().iter();
+        let damaged = damaged.map(|file| Gap::Damaged {
+            file: file.path.clone(),
+            why: file.why.clone(),
+        });
         Some(Reading {
             tables,
             gaps: damaged.chain(reader.gaps).collect(),
@@ -80,8 +85,8 @@ fn dialect_of(
 ) -> Dialect {
     let major = version.and_then(|version| version.split('.').next()?.parse::<u32>().ok());
     if common != SINGLE_COMMON {
-        let is_old = major.is_some_and(|major| major < 5)
-            && !package.defines(common, "globalParameterTypeOverrides");
+        let is_old =
+            major.is_some_and(|major| major < 5) && !package.defines(common, TYPE_OVERRIDES);
         return if is_old {
             Dialect::Lite2024
         } else {
@@ -110,60 +115,47 @@ struct Reader<'r, 'p> {
 
 impl Reader<'_, '_> {
     fn tables(&mut self, version: Option<String>) -> Tables {
-        let internal_support = if self.dialect.is_lite() {
-            self.internal_support()
-        } else {
-            Some(Default::default())
-        };
-        let (globals, solution, problem_type) =
-            (self.globals(), self.solution(), self.problem_type());
-        let (library_logic, data_types, gemm_types) =
-            (self.library_logic(), self.data_types(), self.gemm_types());
-        let (defaults, instructions, architectures) = (
-            self.solution_defaults(),
-            self.matrix_instructions(),
-            self.architectures(),
-        );
-        let (wider, custom_kernel) = match solution {
-            Some(_) => (self.solution_on_gfx1250(), self.custom_kernel()),
-            None => (
-                self.bundled().solution_on_gfx1250.clone(),
-                self.bundled().custom_kernel.clone(),
-            ),
-        };
+        let version = version.filter(|version| Version::parse(version).is_some());
         Tables {
             dialect: self.dialect,
-            version: self.or_bundled(VERSION, version, |tables| &tables.version),
+            version: self.or_bundled(VERSION, |_| version, |it| &it.version),
             strict_types: self.has_strict_types(),
-            globals: self.or_bundled("globalParameters", globals, |tables| &tables.globals),
-            solution: self.or_bundled("validParameters", solution, |tables| &tables.solution),
+            globals: self.or_bundled("globalParameters", Self::globals, |it| &it.globals),
+            solution: self.or_bundled(SOLUTION_TABLE, Self::solution, |it| &it.solution),
             solution_defaults: self.or_bundled(
                 "defaultBenchmarkCommonParameters",
-                defaults,
-                |tables| &tables.solution_defaults,
+                Self::solution_defaults,
+                |it| &it.solution_defaults,
             ),
-            solution_on_gfx1250: wider,
-            custom_kernel,
+            solution_on_gfx1250: self.or_bundled(
+                "validParametersForArch",
+                Self::solution_on_gfx1250,
+                |it| &it.solution_on_gfx1250,
+            ),
+            custom_kernel: self.or_bundled("newMIValidParameters", Self::custom_kernel, |it| {
+                &it.custom_kernel
+            }),
             internal_support: self.or_bundled(
                 "defaultInternalSupportParams",
-                internal_support,
-                |tables| &tables.internal_support,
+                Self::internal_support,
+                |it| &it.internal_support,
             ),
-            problem_type: self.or_bundled("defaultProblemType", problem_type, |tables| {
-                &tables.problem_type
+            problem_type: self.or_bundled("defaultProblemType", Self::problem_type, |it| {
+                &it.problem_type
             }),
-            library_logic: self.or_bundled("defaultAnalysisParameters", library_logic, |tables| {
-                &tables.library_logic
-            }),
-            data_types: self.or_bundled("DataType.properties", data_types, |tables| {
-                &tables.data_types
-            }),
-            gemm_types: self.or_bundled("validGEMMTypes", gemm_types, |tables| &tables.gemm_types),
-            matrix_instructions: self.or_bundled("validMFMA", instructions, |tables| {
-                &tables.matrix_instructions
+            library_logic: self.or_bundled(
+                "defaultAnalysisParameters",
+                Self::library_logic,
+                |it| &it.library_logic,
+            ),
+            data_types: self
+                .or_bundled("DataType.properties", Self::data_types, |it| &it.data_types),
+            gemm_types: self.or_bundled("validGEMMTypes", Self::gemm_types, |it| &it.gemm_types),
+            matrix_instructions: self.or_bundled("validMFMA", Self::matrix_instructions, |it| {
+                &it.matrix_instructions
             }),
             further_sections: self.further_sections(),
-            architectures,
+            architectures: self.architectures(),
             // These only choose the wording of advice, so standing in for them is no gap.
             capabilities: self
                 .capabilities()
@@ -171,29 +163,30 @@ impl Reader<'_, '_> {
         }
     }
 
-    /// The type gate came some time after version 5, and brought its table of overrides.
+    /// The check of types came some time after version 5, so only a checkout that has the
+    /// functions which check parameters, and not that check's table, is known to lack it.
     fn has_strict_types(&mut self) -> bool {
-        self.dialect == Dialect::Lite
-            && (self
-                .package
-                .defines(self.common, "globalParameterTypeOverrides")
-                || !self.package.defines(self.common, "assignGlobalParameters")
-                || !self
-                    .package
-                    .defines("Common.ValidParameters", "checkParametersAreValid"))
+        let (package, common) = (&mut *self.package, self.common);
+        let mut predates_check = || {
+            !package.defines(common, TYPE_OVERRIDES)
+                && package.defines(common, "assignGlobalParameters")
+                && package.defines(VALID_PARAMETERS, "checkParametersAreValid")
+        };
+        self.dialect == Dialect::Lite && !predates_check()
     }
 
     fn bundled(&self) -> &'static Tables {
         Tables::bundled(self.dialect)
     }
 
+    /// A table as `read` finds it, or else that `part` of the bundled ones, and a gap.
     fn or_bundled<T: Clone>(
         &mut self,
         name: &'static str,
-        read: Option<T>,
+        read: impl FnOnce(&mut Self) -> Option<T>,
         part: fn(&Tables) -> &T,
     ) -> T {
-        read.unwrap_or_else(|| {
+        read(self).unwrap_or_else(|| {
             self.gaps.push(Gap::Bundled(name));
             part(self.bundled()).clone()
         })
@@ -211,6 +204,33 @@ impl Reader<'_, '_> {
             },
         )
     }
+
+    /// Whether `name` is certainly neither in `module` nor beside `globalParameters`.
+    fn lacks(&mut self, module: &str, name: &str) -> bool {
+        [module, self.common]
+            .into_iter()
+            .all(|module| !self.package.defines(module, name) && !self.package.is_damaged(module))
+    }
+
+    /// As [`Self::find`], for a table that only some versions have. It is empty in the others,
+    /// and `None` where it exists and cannot be read.
+    fn find_optional<T: Default>(
+        &mut self,
+        module: &str,
+        expressions: &[&str],
+        read: impl FnOnce(&Literal) -> Option<T>,
+    ) -> Option<T> {
+        let mut names = expressions.iter().map(|text| text.trim_end_matches("()"));
+        if names.all(|name| self.lacks(module, name)) {
+            return Some(T::default());
+        }
+        read(&self.find(module, expressions)?)
+    }
+}
+
+/// The entries of a dict, if it has no others.
+fn all_entries(dict: &Literal) -> Option<impl Iterator<Item = (&str, &Literal)>> {
+    matches!(dict, Literal::Dict { complete: true, .. }).then(|| dict.entries())
 }
 
 /// The strings among the items of a sequence.
@@ -228,12 +248,18 @@ fn words_between<'a>(
     before: &'a str,
     after: &'a str,
 ) -> impl Iterator<Item = &'a str> {
-    let code = text
-        .lines()
-        .filter(|line| !line.trim_start().starts_with(['#', '/']));
-    code.flat_map(move |line| line.split(before).skip(1))
-        .filter_map(move |rest| {
-            let end = rest.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')?;
-            (end > 0 && rest[end..].starts_with(after)).then(|| &rest[..end])
-        })
+    // Most lines hold no such word, so they are not looked at one by one.
+    let (mut searched, mut line_start) = (0, 0);
+    memmem::find_iter(text.as_bytes(), before).filter_map(move |at| {
+        let passed = &text[searched..at];
+        if let Some(end) = passed.rfind('\n') {
+            line_start = searched + end + 1;
+        }
+        line_start = at - text[line_start..at].trim_start().len();
+        searched = at;
+        let rest = &text[at + before.len()..];
+        let end = rest.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')?;
+        let is_comment = text[line_start..].starts_with(['#', '/']);
+        (!is_comment && end > 0 && rest[end..].starts_with(after)).then(|| &rest[..end])
+    })
 }

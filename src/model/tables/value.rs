@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::formats::python::{self, Literal};
 use crate::formats::yaml::{Content, Node, Scalar, Typing};
 
+/// Below this size a float holds every integer exactly.
+pub(super) const EXACT_INTEGERS: f64 = 1e15;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Type {
@@ -91,7 +94,7 @@ impl Types {
     pub(crate) fn convert(&self, value: &Value) -> Option<Value> {
         let number = value
             .number()
-            .filter(|number| number.fract() == 0.0 && number.abs() < 1e15)?;
+            .filter(|number| number.fract() == 0.0 && number.abs() < EXACT_INTEGERS)?;
         let flag = [0.0, 1.0]
             .contains(&number)
             .then_some(Value::Bool(number == 1.0));

@@ -2,22 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{CODENAMES, FEATURES, Reader, SUPPORTED_ISAS, words_between};
+use super::{
+    CODENAMES, FEATURES, Reader, SUPPORTED_ISAS, VALID_PARAMETERS, all_entries, words_between,
+};
 use crate::formats::python::Literal;
 use crate::model::data_type::{DataType, DataTypes, operands};
-use crate::model::tables::{Architectures, MatrixInstructions, Value};
+use crate::model::tables::{Architectures, MatrixInstructions, Tables, Value};
 use crate::model::target::Isa;
 
 const ARCHITECTURES: &str = "Common.Architectures";
+const REGISTER_BITS: f64 = 32.0;
 
 impl Reader<'_, '_> {
     pub(super) fn data_types(&mut self) -> Option<DataTypes> {
         let by_name = self
             .package
             .evaluate("Utilities.DataTypes", "TYPE_PROPERTIES");
-        if let Literal::Dict { complete: true, .. } = by_name {
-            return by_name
-                .entries()
+        if let Some(rows) = all_entries(&by_name) {
+            return rows
                 .map(|(name, row)| data_type(row, Some(name)))
                 .collect::<Option<_>>()
                 .map(DataTypes);
@@ -44,14 +46,11 @@ impl Reader<'_, '_> {
             &["_validGEMMTypes", "validGEMMTypes"],
         )?;
         let letters = |row: &Literal| {
-            let letters = match row
-                .items()?
-                .iter()
-                .map(Literal::as_str)
-                .collect::<Option<Vec<_>>>()?[..]
-            {
+            let written: Option<Vec<_>> = row.items()?.iter().map(Literal::as_str).collect();
+            let letters = match written?[..] {
                 [input, output, compute] => {
-                    [operands(input)[0], operands(input)[1], output, compute]
+                    let [a, b] = operands(input);
+                    [a, b, output, compute]
                 }
                 [a, b, output, compute] => [a, b, output, compute],
                 _ => return None,
@@ -62,68 +61,59 @@ impl Reader<'_, '_> {
     }
 
     pub(super) fn matrix_instructions(&mut self) -> Option<MatrixInstructions> {
-        let mut find = |kind: &str| {
-            self.find(
-                "Common.ValidParameters",
-                &[&format!("makeValid{kind}()"), &format!("valid{kind}")],
-            )
-        };
-        let by_type = |dict: Literal| {
-            let typed = dict.entries().filter(|(key, _)| !key.starts_with('_'));
-            typed
-                .map(|(key, list)| Some((key.to_owned(), instructions(list)?)))
-                .collect::<Option<BTreeMap<_, _>>>()
-        };
-        let plain = |list: Literal| instructions(&list);
+        const MODULE: &str = VALID_PARAMETERS;
         Some(MatrixInstructions {
-            mfma: by_type(find("MFMA")?)?,
-            smfma: find("SMFMA").map_or(Some(BTreeMap::new()), by_type)?,
-            wmma: find("WMMA").map_or(Some(Vec::new()), plain)?,
-            swmmac: find("SWMMAC").map_or(Some(Vec::new()), plain)?,
+            mfma: instructions_by_type(&self.find(MODULE, &["makeValidMFMA()", "validMFMA"])?)?,
+            smfma: self.find_optional(
+                MODULE,
+                &["makeValidSMFMA()", "validSMFMA"],
+                instructions_by_type,
+            )?,
+            wmma: self.find_optional(MODULE, &["makeValidWMMA()", "validWMMA"], instructions)?,
+            swmmac: self.find_optional(
+                MODULE,
+                &["makeValidSWMMAC()", "validSWMMAC"],
+                instructions,
+            )?,
         })
     }
 
     pub(super) fn architectures(&mut self) -> Architectures {
-        let supported = self.find(
-            ARCHITECTURES,
-            &["SUPPORTED_ISA", "globalParameters['SupportedISA']"],
-        );
-        let supported = supported.and_then(|list| list.items()?.iter().map(gfx_name).collect());
-        let codenames = self
-            .find(ARCHITECTURES, &[CODENAMES])
-            .filter(|map| matches!(map, Literal::Dict { complete: true, .. }));
-        let codenames = codenames.map(|map| {
-            map.entries()
-                .map(|(target, name)| {
-                    (
-                        target.to_owned(),
-                        name.as_str().unwrap_or(target).to_owned(),
-                    )
-                })
-                .collect()
-        });
-        let features = self.features();
         Architectures {
-            supported: self.or_bundled(SUPPORTED_ISAS, supported, |tables| {
-                &tables.architectures.supported
+            supported: self.or_bundled(SUPPORTED_ISAS, Self::supported_isas, |it| {
+                &it.architectures.supported
             }),
-            codenames: self.or_bundled(CODENAMES, codenames, |tables| {
-                &tables.architectures.codenames
+            codenames: self
+                .or_bundled(CODENAMES, Self::codenames, |it| &it.architectures.codenames),
+            chip_ids: self.lists("GFX_CHIP_IDS", chip_id, |it| &it.architectures.chip_ids),
+            chip_id_fallbacks: self.lists("SUPPORTED_CHIP_ID_FALLBACKS", chip_id, |it| {
+                &it.architectures.chip_id_fallbacks
             }),
-            chip_ids: self.lists("GFX_CHIP_IDS", chip_id),
-            chip_id_fallbacks: self.lists("SUPPORTED_CHIP_ID_FALLBACKS", chip_id),
-            cu_counts: self.lists("GFX_CU_COUNTS", |count| {
-                count.as_int().or_else(|| count.as_str()?.parse().ok())
-            }),
-            features: self.or_bundled(FEATURES, features, |tables| &tables.architectures.features),
+            cu_counts: self.lists("GFX_CU_COUNTS", cu_count, |it| &it.architectures.cu_counts),
+            features: self.or_bundled(FEATURES, Self::features, |it| &it.architectures.features),
         }
     }
 
-    /// `None` if there is such a table and it cannot be read.
+    fn supported_isas(&mut self) -> Option<Vec<String>> {
+        let list = self.find(
+            ARCHITECTURES,
+            &["SUPPORTED_ISA", "globalParameters['SupportedISA']"],
+        )?;
+        list.items()?.iter().map(gfx_name).collect()
+    }
+
+    fn codenames(&mut self) -> Option<BTreeMap<String, String>> {
+        let map = self.find(ARCHITECTURES, &[CODENAMES])?;
+        let read = |(target, name): (&str, &Literal)| {
+            (
+                target.to_owned(),
+                name.as_str().unwrap_or(target).to_owned(),
+            )
+        };
+        Some(all_entries(&map)?.map(read).collect())
+    }
+
     fn features(&mut self) -> Option<BTreeMap<String, Vec<String>>> {
-        if !self.package.defines(ARCHITECTURES, FEATURES) {
-            return Some(BTreeMap::new());
-        }
         let read = |(name, features): (&str, &Literal)| {
             let written = features.items().unwrap_or(std::slice::from_ref(features));
             let written: Vec<_> = written.iter().map(Literal::as_str).collect::<Option<_>>()?;
@@ -133,29 +123,30 @@ impl Reader<'_, '_> {
                 .filter(|feature| !feature.is_empty());
             Some((name.to_owned(), features.map(str::to_owned).collect()))
         };
-        match self.package.evaluate(ARCHITECTURES, FEATURES) {
-            table @ Literal::Dict { complete: true, .. } => table.entries().map(read).collect(),
-            _ => None,
-        }
+        self.find_optional(ARCHITECTURES, &[FEATURES], |dict| {
+            all_entries(dict)?.map(read).collect()
+        })
     }
 
-    /// A dict of lists, without the entries that cannot be read in full.
-    fn lists<T>(
+    /// A dict of lists, for which that `part` of the bundled tables may stand in.
+    fn lists<T: Clone>(
         &mut self,
-        name: &str,
+        name: &'static str,
         item: fn(&Literal) -> Option<T>,
+        part: fn(&Tables) -> &BTreeMap<String, Vec<T>>,
     ) -> BTreeMap<String, Vec<T>> {
-        let read = |(key, list): (&str, &Literal)| {
+        let entry = |(key, list): (&str, &Literal)| {
             Some((
                 key.trim_start_matches("id=").to_owned(),
                 list.items()?.iter().map(item).collect::<Option<_>>()?,
             ))
         };
-        self.find(ARCHITECTURES, &[name])
-            .iter()
-            .flat_map(Literal::entries)
-            .filter_map(read)
-            .collect()
+        let read = |dict: &Literal| all_entries(dict)?.map(entry).collect();
+        self.or_bundled(
+            name,
+            |this| this.find_optional(ARCHITECTURES, &[name], read),
+            part,
+        )
     }
 
     pub(super) fn capabilities(&mut self) -> Option<BTreeSet<String>> {
@@ -186,7 +177,7 @@ fn data_type(row: &Literal, name: Option<&str>) -> Option<DataType> {
     Some(DataType {
         letter: row.get("char")?.as_str()?.to_owned(),
         names,
-        bits: (registers * 32.0) as u32,
+        bits: (registers * REGISTER_BITS) as u32,
     })
 }
 
@@ -201,10 +192,22 @@ fn instructions(list: &Literal) -> Option<Vec<[i64; 4]>> {
         .collect()
 }
 
+/// A key such as `_format9` holds something else than a data type's instructions.
+fn instructions_by_type(dict: &Literal) -> Option<BTreeMap<String, Vec<[i64; 4]>>> {
+    all_entries(dict)?
+        .filter(|(key, _)| !key.starts_with('_'))
+        .map(|(key, list)| Some((key.to_owned(), instructions(list)?)))
+        .collect()
+}
+
 pub(crate) fn gfx_name(isa: &Literal) -> Option<String> {
     Some(Isa::from_numbers(&numbers(isa)?)?.to_string())
 }
 
 fn chip_id(id: &Literal) -> Option<String> {
     Some(id.as_str()?.trim_start_matches("id=").to_ascii_lowercase())
+}
+
+fn cu_count(count: &Literal) -> Option<i64> {
+    count.as_int().or_else(|| count.as_str()?.parse().ok())
 }

@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Reader, strings, words_between};
+use super::{
+    Gap, Reader, SOLUTION_TABLE, TYPE_OVERRIDES, VALID_PARAMETERS, all_entries, strings,
+    words_between,
+};
 use crate::formats::python::Literal;
 use crate::model::config::is_usual_section;
 use crate::model::data_type::holds_data_type;
@@ -10,7 +13,13 @@ use crate::model::tables::allowed::Allowed;
 use crate::model::tables::parameter::Shape;
 use crate::model::tables::{Parameter, Table, Type, Types, Value};
 
-const VALID_PARAMETERS: &str = "Common.ValidParameters";
+/// Parameters whose values a function tests, in the versions that have that function.
+#[rustfmt::skip]
+const TESTED_BY_FUNCTION: [(&str, &str, Shape); 3] = [
+    ("SpaceFillingAlgo", "checkSpaceFillAlgoIsValid", Shape::CurveOrders),
+    ("SFCWGM", "checkSpaceFillAlgoWGMIsValid", Shape::CurveGrids),
+    ("StinkyTofuRegisterAllocation", "checkStinkyTofuRegisterAllocationIsValid", Shape::RegisterAllocation),
+];
 
 impl Reader<'_, '_> {
     pub(super) fn globals(&mut self) -> Option<Table> {
@@ -24,9 +33,10 @@ impl Reader<'_, '_> {
                 table.parameters.entry(assignment.key.clone()).or_default();
             }
         }
-        self.override_types(&mut table, "globalParameterTypeOverrides");
+        self.override_types(&mut table, TYPE_OVERRIDES);
 
-        // A single value of these is put in a list before its type is looked at.
+        // Since the first of these came, a single value of either is put in a list before its
+        // type is looked at.
         for (name, single) in [
             ("HybridAssignmentPolicy", Type::Str),
             ("StreamKHybridMode", Type::Int),
@@ -86,31 +96,35 @@ impl Reader<'_, '_> {
             .collect()
     }
 
+    /// Applies a table of the types that are due in place of those of the defaults.
     fn override_types(&mut self, table: &mut Table, overrides: &str) {
-        for (name, types) in self
-            .find(self.common, &[overrides])
-            .iter()
-            .flat_map(Literal::entries)
-        {
-            let named = |item: &Literal| {
-                if let Literal::Type(kind) = item {
-                    Some(Type::from(*kind))
-                } else {
-                    None
-                }
-            };
-            if let Some(parameter) = table.parameters.get_mut(name) {
-                parameter.types = Types(
-                    types
-                        .items()
-                        .and_then(|items| items.iter().map(named).collect())
-                        .unwrap_or_default(),
-                );
+        let read = |dict: &Literal| -> Option<Vec<_>> {
+            let entries = all_entries(dict)?;
+            Some(
+                entries
+                    .map(|(name, types)| (name.to_owned(), named_types(types)))
+                    .collect(),
+            )
+        };
+        let Some(overrides) = self.find_optional(self.common, &[overrides], read) else {
+            // Any of them may be overridden.
+            for parameter in table.parameters.values_mut() {
+                (parameter.types, parameter.unread) = (Types::default(), true);
+            }
+            return;
+        };
+        for (name, types) in overrides {
+            if let Some(parameter) = table.parameters.get_mut(&name) {
+                parameter.unread = types.is_none();
+                parameter.types = types.unwrap_or_default();
             }
         }
     }
 
     pub(super) fn internal_support(&mut self) -> Option<Table> {
+        if !self.dialect.is_lite() {
+            return Some(Table::default());
+        }
         table(
             &self.find(self.common, &["defaultInternalSupportParams"])?,
             with_default,
@@ -119,31 +133,16 @@ impl Reader<'_, '_> {
 
     pub(super) fn solution(&mut self) -> Option<Table> {
         let mut table = table(
-            &self.find(VALID_PARAMETERS, &["validParameters"])?,
+            &self.find(VALID_PARAMETERS, &[SOLUTION_TABLE])?,
             with_values,
         )?;
-
         let index_maps = self.find(VALID_PARAMETERS, &["ASSERT_DIM_MAP_PARAMETERS"]);
-        let tested = [
-            (
-                "SpaceFillingAlgo",
-                "checkSpaceFillAlgoIsValid",
-                Shape::CurveOrders,
-            ),
-            ("SFCWGM", "checkSpaceFillAlgoWGMIsValid", Shape::CurveGrids),
-            (
-                "StinkyTofuRegisterAllocation",
-                "checkStinkyTofuRegisterAllocationIsValid",
-                Shape::RegisterAllocation,
-            ),
-        ];
-        let tested = tested
+        let index_maps = strings(index_maps.as_ref()).map(|name| (name, Shape::IndexMap));
+        let tested = TESTED_BY_FUNCTION
             .into_iter()
-            .filter(|(_, function, _)| self.package.defines(VALID_PARAMETERS, function));
-        let shapes = tested.map(|(name, _, shape)| (name, shape));
-        for (name, shape) in
-            shapes.chain(strings(index_maps.as_ref()).map(|name| (name, Shape::IndexMap)))
-        {
+            .filter(|(_, function, _)| self.package.defines(VALID_PARAMETERS, function))
+            .map(|(name, _, shape)| (name, shape));
+        for (name, shape) in tested.chain(index_maps) {
             if let Some(parameter) = table.parameters.get_mut(name) {
                 parameter.shape = Some(shape);
             }
@@ -169,22 +168,34 @@ impl Reader<'_, '_> {
         )
     }
 
-    pub(super) fn solution_on_gfx1250(&mut self) -> Table {
-        const WIDENED: &str = "{name: values for name, values in validParametersForArch('gfx1250').items() \
-                               if values is not validParameters.get(name) and values != -1}";
-        let widened = self
-            .package
-            .defines(VALID_PARAMETERS, "validParametersForArch");
-        let widened = widened.then(|| self.package.evaluate(VALID_PARAMETERS, WIDENED));
-        widened
-            .and_then(|dict| table(&dict, with_values))
-            .unwrap_or_default()
+    /// The bundled solution parameters are too narrow without the tables that widen them.
+    fn has_bundled_solution(&self) -> bool {
+        self.gaps.contains(&Gap::Bundled(SOLUTION_TABLE))
     }
 
-    pub(super) fn custom_kernel(&mut self) -> Table {
-        self.find(VALID_PARAMETERS, &["newMIValidParameters"])
-            .and_then(|dict| table(&dict, with_values))
-            .unwrap_or_default()
+    pub(super) fn solution_on_gfx1250(&mut self) -> Option<Table> {
+        const WIDENED: &str = "{name: values for name, values in validParametersForArch('gfx1250').items() \
+                               if values is not validParameters.get(name) and values != -1}";
+        if self.has_bundled_solution() {
+            return None;
+        }
+        if self.lacks(VALID_PARAMETERS, "validParametersForArch") {
+            return Some(Table::default());
+        }
+        let widened = table(
+            &self.package.evaluate(VALID_PARAMETERS, WIDENED),
+            with_values,
+        )?;
+        (!widened.open || !widened.parameters.is_empty()).then_some(widened)
+    }
+
+    pub(super) fn custom_kernel(&mut self) -> Option<Table> {
+        if self.has_bundled_solution() {
+            return None;
+        }
+        self.find_optional(VALID_PARAMETERS, &["newMIValidParameters"], |dict| {
+            table(dict, with_values)
+        })
     }
 
     pub(super) fn problem_type(&mut self) -> Option<Table> {
@@ -193,31 +204,9 @@ impl Reader<'_, '_> {
             &self.find(MODULE, &["_defaultProblemType", "defaultProblemType"])?,
             with_default,
         )?;
-        let source = ["SolutionStructs/Problem.py", "SolutionStructs.py"]
-            .into_iter()
-            .find_map(self.files);
-        let class = source.as_deref().and_then(|source| {
-            source
-                .split("\nclass ")
-                .find(|class| class.starts_with("ProblemType("))
-        });
-        // The constructor reads a few keys that have no default.
-        let further: Vec<&str> = match class {
-            Some(class) => words_between(class, "config[\"", "\"]")
-                .chain(words_between(class, "config.get(\"", "\""))
-                .collect(),
-            None => self
-                .bundled()
-                .problem_type
-                .iter()
-                .filter(|(_, known)| known.default.is_none())
-                .map(|(name, _)| name)
-                .collect(),
-        };
-        for name in further {
-            table.parameters.entry(name.to_owned()).or_default();
+        for name in self.problem_type_keys_without_default() {
+            table.parameters.entry(name).or_default();
         }
-
         let takes_tiles = self.package.defines(MODULE, "normalizeMXBlockTile");
         for (name, parameter) in &mut table.parameters {
             if holds_data_type(name) {
@@ -228,6 +217,41 @@ impl Reader<'_, '_> {
         }
         Some(table)
     }
+
+    /// The class `ProblemType` looks these up in a config.
+    fn problem_type_keys_without_default(&self) -> Vec<String> {
+        let source = ["SolutionStructs/Problem.py", "SolutionStructs.py"]
+            .into_iter()
+            .find_map(self.files)
+            .unwrap_or_default();
+        let mut classes = source.split("\nclass ");
+        match classes.find(|class| class.starts_with("ProblemType(")) {
+            Some(class) => words_between(class, "config[\"", "\"]")
+                .chain(words_between(class, "config.get(\"", "\""))
+                .map(str::to_owned)
+                .collect(),
+            None => self
+                .bundled()
+                .problem_type
+                .iter()
+                .filter(|(_, known)| known.default.is_none())
+                .map(|(name, _)| name.to_owned())
+                .collect(),
+        }
+    }
+}
+
+/// A set such as `{int, type(None)}`.
+fn named_types(set: &Literal) -> Option<Types> {
+    let named = |item: &Literal| match item {
+        Literal::Type(kind) => Some(Type::from(*kind)),
+        _ => None,
+    };
+    set.items()?
+        .iter()
+        .map(named)
+        .collect::<Option<_>>()
+        .map(Types)
 }
 
 fn table(dict: &Literal, parameter: fn(&Literal) -> Parameter) -> Option<Table> {
@@ -261,23 +285,19 @@ fn with_default(default: &Literal) -> Parameter {
 
 /// `-1` in place of a list allows anything.
 fn with_values(values: &Literal) -> Parameter {
-    let items = values.items();
-    match items.and_then(Allowed::from_items) {
-        Some(allowed) => {
-            let types = items
-                .unwrap_or_default()
-                .iter()
-                .map(Type::of_literal)
-                .collect::<Option<_>>();
-            Parameter {
-                types: Types(types.unwrap_or_default()),
-                values: Some(allowed),
-                ..Parameter::default()
-            }
-        }
-        None => Parameter {
+    let Some((items, allowed)) = values
+        .items()
+        .and_then(|items| Some((items, Allowed::from_items(items)?)))
+    else {
+        return Parameter {
             unread: *values != Literal::Int(-1),
             ..Parameter::default()
-        },
+        };
+    };
+    let types: Option<_> = items.iter().map(Type::of_literal).collect();
+    Parameter {
+        types: Types(types.unwrap_or_default()),
+        values: Some(allowed),
+        ..Parameter::default()
     }
 }

@@ -96,7 +96,10 @@ fn choices(allowed: &Allowed, strict: bool) -> Vec<Json> {
         );
     }
     let floats = allowed.hundredths.runs().iter();
-    let floats = floats.map(|&(first, last)| json!({"type": "number", "minimum": first as f64 / 100.0, "maximum": last as f64 / 100.0}));
+    let floats = floats.map(|&(first, last)| {
+        let [first, last] = [first, last].map(|hundredths| hundredths as f64 / 100.0);
+        json!({"type": "number", "minimum": first, "maximum": last})
+    });
     integers(&allowed.integers, listed)
         .into_iter()
         .chain(floats)
