@@ -194,6 +194,21 @@ fn problem_types() {
 }
 
 #[test]
+fn four_bit_integer_weights_are_known() {
+    let problem_type = &[
+        "DataType: H",
+        "DataTypeA: I4",
+        "ComputeDataType: s",
+        "Int4EncodingA: Signed",
+    ];
+    lint(Config {
+        problem_type,
+        ..TODAY
+    })
+    .clean();
+}
+
+#[test]
 fn a_name_that_promises_another_layout() {
     let text = Config {
         problem_type: &["DataType: s", "TransposeA: true", "TransposeB: false"],
