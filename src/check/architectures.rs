@@ -9,66 +9,65 @@ use super::tables::name_tables;
 use crate::finding::Report;
 use crate::input::architecture_lists::{is_package_file, product_of, products_of};
 use crate::input::tables::Checkout;
-use crate::model::architecture_lists::Lists;
 use crate::model::product::Product;
-use crate::rules::arch::{self, Sources};
+use crate::rules::arch::{self, ProductLists, Sources};
 
 /// A package and the roots of the products that are built with it. A product whose package is
 /// not at hand stands alone.
-type Family = (Option<Arc<Checkout>>, BTreeSet<PathBuf>);
+struct Family {
+    checkout: Option<Arc<Checkout>>,
+    products: BTreeSet<PathBuf>,
+}
 
 pub(super) fn check(context: &Context<'_>) -> Report {
     let mut report = Report::default();
-    for (anchor, (checkout, products)) in families(context) {
-        let package = checkout
-            .as_ref()
-            .map(|checkout| context.workspace.package_lists(checkout));
-        let products: Vec<_> = products
-            .iter()
-            .map(|root| {
-                (
-                    anchor.starts_with(root),
-                    context.workspace.product_lists(root),
-                )
-            })
-            .collect();
-        let all: Vec<&Lists> = package
-            .iter()
-            .chain(products.iter().map(|(_, lists)| lists))
-            .collect();
-        let files: BTreeSet<_> = all
-            .iter()
-            .flat_map(|lists| &lists.lists)
-            .map(|list| &list.path)
-            .collect();
-        if files.is_empty() {
-            continue;
-        }
-        report.files_checked += files.iter().filter(|path| context.owns(path)).count() as u64;
-        for (path, list, why) in all.iter().flat_map(|lists| &lists.unread) {
-            context.skip_in_checkout(&mut report, "arch/", path, list, why);
-        }
-        match checkout {
-            Some(checkout) => name_tables(&checkout, &mut report),
-            None => context.skip_in_checkout(
-                &mut report,
-                "arch/",
-                &anchor,
-                "agreement with the generator's lists",
-                "its package is not in the checkout; name it with --tensile",
-            ),
-        }
-        let is_asked_for = |path: &Path| context.scope.is_direct(&context.workspace.roots, path);
-        arch::check(
-            &Sources {
-                package: &package.unwrap_or_default(),
-                products: &products,
-                is_asked_for: &is_asked_for,
-            },
-            &mut report,
-        );
+    for (anchor, family) in families(context) {
+        check_family(context, &anchor, &family, &mut report);
     }
     report
+}
+
+/// `anchor` is the family's package, or the root of its lone product.
+fn check_family(context: &Context<'_>, anchor: &Path, family: &Family, report: &mut Report) {
+    let workspace = &context.workspace;
+    let package = family
+        .checkout
+        .as_ref()
+        .map(|checkout| workspace.package_lists(checkout));
+    let package = package.unwrap_or_default();
+    let read_product = |root: &PathBuf| ProductLists {
+        lists: workspace.product_lists(root),
+        holds_package: anchor.starts_with(root),
+    };
+    let products: Vec<_> = family.products.iter().map(read_product).collect();
+    let all = || std::iter::once(&package).chain(products.iter().map(|product| &product.lists));
+    let files: BTreeSet<_> = all()
+        .flat_map(|lists| &lists.lists)
+        .map(|list| &list.path)
+        .collect();
+    if files.is_empty() {
+        return;
+    }
+    report.files_checked += files.iter().filter(|path| context.owns(path)).count() as u64;
+    for unread in all().flat_map(|lists| &lists.unread) {
+        context.skip_in_checkout(report, "arch/", &unread.path, &unread.list, &unread.why);
+    }
+    match &family.checkout {
+        Some(checkout) => name_tables(checkout, report),
+        None => context.skip_in_checkout(
+            report,
+            "arch/",
+            anchor,
+            "agreement with the generator's lists",
+            "its package is not in the checkout; name it with --tensile",
+        ),
+    }
+    let sources = Sources {
+        package: &package,
+        products: &products,
+        is_asked_for: &|path| context.scope.is_direct(&workspace.roots, path),
+    };
+    arch::check(&sources, report);
 }
 
 /// The families that have a list among the files of this run, by package or lone product.
@@ -95,9 +94,12 @@ fn families(context: &Context<'_>) -> BTreeMap<PathBuf, Family> {
             let products = checkout
                 .as_ref()
                 .map(|checkout| products_of(&checkout.package));
-            (checkout.clone(), products.unwrap_or_default())
+            Family {
+                checkout: checkout.clone(),
+                products: products.unwrap_or_default(),
+            }
         });
-        family.1.extend(product.map(Path::to_owned));
+        family.products.extend(product.map(Path::to_owned));
     }
     families
 }

@@ -25,19 +25,24 @@ pub(crate) fn without_comments(source: &str) -> String {
     code + rest
 }
 
-/// The length of the string or character literal that `text` starts with; else 1.
+/// The length of the string or character literal that `text` starts with; else 1. A string that
+/// is not closed takes the rest of its line, so that no text is searched twice.
 fn literal_length(text: &[u8]) -> usize {
+    /// As in `'\U0001F600'`. A lone `'` separates digits.
+    const LONGEST_CHARACTER: usize = 12;
+    let (quote, text) = match text[0] {
+        b'"' => (b'"', text),
+        b'\'' => (b'\'', &text[..text.len().min(LONGEST_CHARACTER)]),
+        _ => return 1,
+    };
     let mut at = 1;
-    while let Some(&byte) = text
-        .get(at)
-        .filter(|&&byte| text[0] != b'/' && byte != b'\n')
-    {
-        if byte == text[0] {
+    while let Some(&byte) = text.get(at).filter(|&&byte| byte != b'\n') {
+        if byte == quote {
             return at + 1;
         }
         at += if byte == b'\\' { 2 } else { 1 };
     }
-    1
+    if quote == b'"' { at.min(text.len()) } else { 1 }
 }
 
 /// The definitions that start with `head`: each from there to its closing brace.
@@ -72,6 +77,11 @@ mod tests {
     fn comments_are_blanked_and_strings_are_not() {
         let code = without_comments("a /* é */ \"//\\\"\" '\"' // b\nc / d /* e");
         assert_eq!(code, "a          \"//\\\"\" '\"'     \nc / d     ");
+    }
+
+    #[test]
+    fn a_quote_that_is_not_closed_hides_no_later_comment() {
+        assert_eq!(without_comments("\"a\\\"é\n1'0 // b"), "\"a\\\"é\n1'0     ");
     }
 
     #[test]

@@ -12,7 +12,7 @@ use crate::model::config::marks;
 use crate::model::layout::file_name;
 use crate::model::product::Product;
 
-/// Where the host library's headers lie, from the package: in it, or beside it.
+/// Where the host library's headers lie: so many folders up from the package, and then down.
 const INCLUDE_FOLDERS: [(usize, &str); 3] = [
     (0, "Source/lib/include/Tensile"),
     (1, "include/Tensile"),
@@ -75,6 +75,7 @@ pub(crate) fn products_of(package: &Path) -> BTreeSet<PathBuf> {
             .parent()
             .is_some_and(|parent| file_name(parent) == "tensilelite")
     });
+    // As in `shared/tensile/Tensile` and `projects/hipblaslt/tensilelite/Tensile`.
     let monorepos = package.ancestors().skip(3).take(2);
     let neighbours = monorepos
         .flat_map(|root| Product::ALL.map(|product| root.join("projects").join(product.name())));
@@ -117,11 +118,7 @@ impl Workspace {
                 Some(package.ancestors().nth(up)?.join(folder).join(header))
             });
             if !places.any(|path| self.read_lists(&path, cpp::read, &mut lists)) {
-                lists.unread.push((
-                    package.clone(),
-                    header,
-                    "the checkout has no such file".to_owned(),
-                ));
+                lists.note_unread(package, header, "the checkout has no such file");
             }
         }
         let declared = self.declared_marks(package);
@@ -149,11 +146,11 @@ impl Workspace {
             }
         }
         if lists.with_role(Role::BuildTargets).next().is_none() && lists.unread.is_empty() {
-            lists.unread.push((
-                root.to_owned(),
+            lists.note_unread(
+                root,
                 "the build targets",
-                "its CMake has no such list in a form that we know".to_owned(),
-            ));
+                "its CMake has no such list in a form that we know",
+            );
         }
         host_sources(root).any(|source| self.read_lists(&source, cpp::read, &mut lists));
         lists
@@ -170,7 +167,7 @@ impl Workspace {
             (Lookup::Damaged(why) | Lookup::Unavailable(why), None) => why,
             (Lookup::Found(_), None) => "it cannot be read".to_owned(),
         };
-        into.unread.push((path.to_owned(), "its lists", why));
+        into.note_unread(path, "its lists", why);
         true
     }
 }

@@ -41,6 +41,8 @@ pub(crate) struct List {
     pub(crate) path: PathBuf,
     pub(crate) span: Span,
     pub(crate) members: BTreeSet<Isa>,
+    /// It may have further members, so it lacks none for certain.
+    pub(crate) is_partial: bool,
 }
 
 impl List {
@@ -63,6 +65,7 @@ impl List {
             path: path.to_owned(),
             span: Span::new(place.start, place.end),
             members,
+            is_partial: false,
         }
     }
 }
@@ -73,7 +76,22 @@ pub(crate) struct FeatureTable {
     pub(crate) path: PathBuf,
     /// `None` if the file has no such table.
     pub(crate) span: Option<Span>,
-    pub(crate) features: BTreeMap<String, (BTreeSet<String>, Option<Span>)>,
+    /// By gfx name.
+    pub(crate) entries: BTreeMap<String, FeatureEntry>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct FeatureEntry {
+    pub(crate) features: BTreeSet<String>,
+    pub(crate) span: Option<Span>,
+}
+
+/// A list that should be there and could not be read.
+#[derive(Debug)]
+pub(crate) struct Unread {
+    pub(crate) path: PathBuf,
+    pub(crate) list: String,
+    pub(crate) why: String,
 }
 
 /// The lists of one package, or of one product that is built with it.
@@ -83,11 +101,18 @@ pub(crate) struct Lists {
     pub(crate) features: Option<FeatureTable>,
     /// Build targets that name `sramecc`, which only the feature table may.
     pub(crate) targets_with_sramecc: Vec<(String, PathBuf, Span)>,
-    /// Lists that should be there and could not be read: the file, the list and the reason.
-    pub(crate) unread: Vec<(PathBuf, &'static str, String)>,
+    pub(crate) unread: Vec<Unread>,
 }
 
 impl Lists {
+    pub(crate) fn note_unread(&mut self, path: &Path, list: &str, why: impl Into<String>) {
+        self.unread.push(Unread {
+            path: path.to_owned(),
+            list: list.to_owned(),
+            why: why.into(),
+        });
+    }
+
     pub(crate) fn with_role(&self, role: Role) -> impl Iterator<Item = &List> {
         self.lists.iter().filter(move |list| list.role == role)
     }
@@ -122,6 +147,7 @@ mod tests {
         "set(",
         ")",
         "TARGETS ",
+        "${TARGETS}",
         "TARGET_LIST_ROCM_6.",
         "list(APPEND",
         "TARGET_ID_FEATURES_gfx950 ",

@@ -18,11 +18,16 @@ pub(super) static RULES: &[&Rule] = &[
 pub(crate) struct Sources<'a> {
     /// Empty if the package is not at hand.
     pub(crate) package: &'a Lists,
-    /// Each with whether the package lies within it.
-    pub(crate) products: &'a [(bool, Lists)],
+    pub(crate) products: &'a [ProductLists],
     /// Whether a file was named or changed. A disagreement has several ends, and is reported at
     /// one that was, so that whoever changes any of them hears of it.
     pub(crate) is_asked_for: &'a dyn Fn(&Path) -> bool,
+}
+
+pub(crate) struct ProductLists {
+    pub(crate) lists: Lists,
+    /// Whether the package lies within the product.
+    pub(crate) holds_package: bool,
 }
 
 pub(crate) fn check(sources: &Sources<'_>, report: &mut Report) {

@@ -177,6 +177,32 @@ fn a_list_that_cannot_be_read_is_not_passed() {
 }
 
 #[test]
+fn a_cmake_list_may_take_in_another() {
+    let project = checkout();
+    let base = "set(BASE_ARCHITECTURES gfx942 gfx950)\nset(TARGET_ID_FEATURES_gfx950 sramecc+)\n";
+    let lint = |items: &str| {
+        let text = format!("{base}set(SUPPORTED_ARCHITECTURES {items})\n");
+        project.write(CMAKE, text).lint(&["--require-complete"])
+    };
+    lint("${BASE_ARCHITECTURES} gfx1250").clean();
+    let partial = lint("${OTHERS} gfx1250");
+    partial
+        .quiet("arch/missing-architecture")
+        .not_checked("arch/");
+    lint("${OTHERS} gfx1170").fires("arch/missing-architecture", &["gfx1170"]);
+}
+
+#[test]
+fn a_file_that_does_not_parse_is_not_taken_to_lack_its_tables() {
+    let project = checkout();
+    let ran = project
+        .write(PYTHON, project.read(PYTHON) + "(\n")
+        .lint(&[]);
+    ran.quiet("arch/feature-mismatch")
+        .fires("file/unreadable", &["Architectures.py"]);
+}
+
+#[test]
 fn the_two_feature_tables_must_be_equal() {
     let both = ["`gfx950:sramecc+`", "`gfx950`", "ARCH_TARGET_ID_FEATURES"];
     checkout()

@@ -52,11 +52,11 @@ pub(crate) fn read(path: &Path, source: &str, into: &mut Lists) {
         });
         match list {
             Some(list) => into.lists.push(list),
-            None => into.unread.push((
-                path.to_owned(),
+            None => into.note_unread(
+                path,
                 place.name,
-                "the file has no such list in a form that we know".to_owned(),
-            )),
+                "the file has no such list in a form that we know",
+            ),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! The lists in a package's Python.
 
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{FeatureTable, List, Lists, Role};
+use super::{FeatureEntry, FeatureTable, List, Lists, Role};
 use crate::formats::python::{Literal, ReadFile, with_package};
 use crate::formats::span::Span;
 use crate::model::tables::{CODENAMES, FEATURES, Gap, SUPPORTED_ISAS, Tables, gfx_name};
@@ -34,65 +34,46 @@ pub(crate) fn read(
     let Some((first_file, _)) = sources.first() else {
         return;
     };
-    let find = |names: &[&'static str]| {
-        sources.iter().find_map(|(path, text)| {
-            names
-                .iter()
-                .find_map(|&name| Some((path, name, definition(text, name)?)))
-        })
-    };
-    let mut is_read = |table: &'static str| {
+    let architectures = &tables.architectures;
+    let is_read = |table: &'static str, into: &mut Lists| {
         let is_gap = gaps.contains(&Gap::Bundled(table));
-        into.unread
-            .extend(is_gap.then(|| (first_file.clone(), table, NOT_EVALUATED.to_owned())));
+        if is_gap {
+            into.note_unread(first_file, table, NOT_EVALUATED);
+        }
         !is_gap
     };
-    let (has_codenames, has_isas, has_features) = (
-        is_read(CODENAMES),
-        is_read(SUPPORTED_ISAS),
-        is_read(FEATURES),
-    );
+    let unplaced = || (first_file.as_path(), 0..0);
 
-    let architectures = &tables.architectures;
-    if has_codenames {
-        let (path, name, place) = find(&[CODENAMES]).unwrap_or((first_file, CODENAMES, 0..0));
-        into.lists.push(List::new(
-            Role::Codenames,
-            name,
-            path,
-            place,
-            architectures.codenames.keys().map(String::as_str),
-        ));
+    if is_read(CODENAMES, into) {
+        let (path, place) = definition(&sources, CODENAMES).unwrap_or_else(unplaced);
+        let targets = architectures.codenames.keys().map(String::as_str);
+        into.lists
+            .push(List::new(Role::Codenames, CODENAMES, path, place, targets));
     }
-    if has_isas {
-        let found = find(&["SUPPORTED_ISA", "globalParameters[\"SupportedISA\"]"]);
-        let (path, name, place) = found.unwrap_or((first_file, SUPPORTED_ISAS, 0..0));
-        let name = if name.contains('[') {
-            SUPPORTED_ISAS
-        } else {
-            name
+    if is_read(SUPPORTED_ISAS, into) {
+        let (name, found) = match definition(&sources, "SUPPORTED_ISA") {
+            None => (
+                SUPPORTED_ISAS,
+                definition(&sources, "globalParameters[\"SupportedISA\"]"),
+            ),
+            found => ("SUPPORTED_ISA", found),
         };
-        into.lists.push(List::new(
-            Role::SupportedIsas,
-            name,
-            path,
-            place,
-            architectures.supported.iter().map(String::as_str),
-        ));
+        let (path, place) = found.unwrap_or_else(unplaced);
+        let isas = architectures.supported.iter().map(String::as_str);
+        into.lists
+            .push(List::new(Role::SupportedIsas, name, path, place, isas));
     }
-    if has_features {
-        let found = find(&[FEATURES]);
-        let span = found
-            .as_ref()
-            .map(|(.., place)| Span::new(place.start, place.end));
-        let features = architectures
-            .features
-            .iter()
-            .map(|(name, features)| (name.clone(), (features.iter().cloned().collect(), span)));
+    if is_read(FEATURES, into) {
+        let (path, place) = definition(&sources, FEATURES).unzip();
+        let span = place.map(|place| Span::new(place.start, place.end));
+        let entries = architectures.features.iter().map(|(name, features)| {
+            let features = features.iter().cloned().collect();
+            (name.clone(), FeatureEntry { features, span })
+        });
         into.features = Some(FeatureTable {
-            path: found.map_or(first_file, |(path, ..)| path).clone(),
+            path: path.unwrap_or(first_file).to_owned(),
             span,
-            features: features.collect(),
+            entries: entries.collect(),
         });
     }
     read_capability_cache(package, files, into);
@@ -118,36 +99,34 @@ fn read_capability_cache(package: &Path, files: ReadFile<'_>, into: &mut Lists) 
             }
         })
     });
-    match cache {
-        Some((name, entries)) => {
-            let names: Vec<_> = entries
-                .iter()
-                .filter_map(|(isa, _)| gfx_name(isa))
-                .collect();
-            let place = source
-                .find(name)
-                .map_or(0..0, |start| start..start + name.len());
-            into.lists.push(List::new(
-                Role::Runtime,
-                name,
-                &path,
-                place,
-                names.iter().map(String::as_str),
-            ));
-        }
-        None => into
-            .unread
-            .push((path, "the capability cache", NOT_EVALUATED.to_owned())),
-    }
+    let Some((name, entries)) = cache else {
+        return into.note_unread(&path, "the capability cache", NOT_EVALUATED);
+    };
+    let isas: Vec<_> = entries
+        .iter()
+        .filter_map(|(isa, _)| gfx_name(isa))
+        .collect();
+    let isas = isas.iter().map(String::as_str);
+    let place = source
+        .find(name)
+        .map_or(0..0, |start| start..start + name.len());
+    into.lists
+        .push(List::new(Role::Runtime, name, &path, place, isas));
 }
 
 /// Where `name` first stands at the start of a line.
-fn definition(source: &str, name: &str) -> Option<Range<usize>> {
-    let mut places = source
-        .match_indices(name)
-        .map(|(start, _)| start..start + name.len());
-    places.find(|place| {
-        (place.start == 0 || source[..place.start].ends_with('\n'))
-            && source[place.end..].starts_with([' ', '=', ':'])
+fn definition<'a>(
+    sources: &'a [(PathBuf, String)],
+    name: &str,
+) -> Option<(&'a Path, Range<usize>)> {
+    sources.iter().find_map(|(path, source)| {
+        let mut places = source
+            .match_indices(name)
+            .map(|(start, _)| start..start + name.len());
+        let place = places.find(|place| {
+            (place.start == 0 || source[..place.start].ends_with('\n'))
+                && source[place.end..].starts_with([' ', '=', ':'])
+        })?;
+        Some((path.as_path(), place))
     })
 }

@@ -24,7 +24,7 @@ declare_rule! {
 }
 
 pub(super) fn check(sources: &Sources<'_>, report: &mut Report) {
-    for (_, product) in sources.products {
+    for product in sources.products.iter().map(|product| &product.lists) {
         for (target, path, span) in &product.targets_with_sramecc {
             let message = format!(
                 "the build target `{target}` names `sramecc`, which the generator does not accept"
@@ -38,11 +38,7 @@ pub(super) fn check(sources: &Sources<'_>, report: &mut Report) {
             );
         }
         if let (Some(cmake), Some(python)) = (&product.features, &sources.package.features) {
-            let names: BTreeSet<_> = cmake
-                .features
-                .keys()
-                .chain(python.features.keys())
-                .collect();
+            let names: BTreeSet<_> = cmake.entries.keys().chain(python.entries.keys()).collect();
             report.occurrences.extend(
                 names
                     .into_iter()
@@ -60,17 +56,17 @@ fn compare(
 ) -> Option<Occurrence> {
     let id = |table: &FeatureTable| {
         let features = table
-            .features
+            .entries
             .get(name)
             .into_iter()
-            .flat_map(|(features, _)| features);
+            .flat_map(|entry| &entry.features);
         features.fold(name.to_owned(), |id, feature| format!("{id}:{feature}"))
     };
     let span = |table: &FeatureTable| {
         table
-            .features
+            .entries
             .get(name)
-            .and_then(|(_, span)| *span)
+            .and_then(|entry| entry.span)
             .or(table.span)
     };
     if id(cmake) == id(python) {

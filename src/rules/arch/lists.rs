@@ -43,7 +43,7 @@ pub(super) fn check(sources: &Sources<'_>, report: &mut Report) {
     let products = sources
         .products
         .iter()
-        .map(|(holds_package, lists)| (*holds_package, lists));
+        .map(|product| (product.holds_package, &product.lists));
     let owners: Vec<_> = products.chain([(false, sources.package)]).collect();
     let every_list = || {
         owners
@@ -78,7 +78,7 @@ pub(super) fn check(sources: &Sources<'_>, report: &mut Report) {
             let without = owner
                 .lists
                 .iter()
-                .filter(|list| !list.members.contains(&isa));
+                .filter(|list| !list.is_partial && !list.members.contains(&isa));
             lacking.extend(
                 without.filter_map(|list| Some((severity(holds_package, owner, list.role)?, list))),
             );
@@ -133,7 +133,7 @@ fn report_drift(
     report.add(occurrence);
 }
 
-/// "`a` and `b` in X.hpp, and `c` in Y.py".
+/// "`a` and `b` (X.hpp), `c` (Y.py)".
 fn describe(lists: &[&List]) -> String {
     let by_file = lists
         .chunk_by(|left, right| left.path == right.path)
