@@ -5,7 +5,9 @@ use std::path::Path;
 
 use super::Context;
 use crate::finding::Report;
+use crate::formats::yaml::Remarks;
 use crate::input::kind::Kind;
+use crate::input::tables::Applicable;
 use crate::model::custom_kernel::CustomKernel;
 use crate::model::dialect::Dialect;
 use crate::model::product::Product;
@@ -45,49 +47,18 @@ fn judge(context: &Context<'_>, path: &Path, report: &mut Report) -> Option<Cust
         .ok()?;
     let kernel = CustomKernel::parse(path, &source.text);
 
-    // Classic kernels never state `InternalSupportParams`, and TensileLite's must.
-    let is_lite = kernel.parameters.contains_key("InternalSupportParams")
-        && context
-            .workspace
-            .checkout_for(context.settings, path)
-            .is_none();
-    let applicable = context.workspace.tables_for(
-        context.settings,
-        path,
-        if is_lite {
-            &[Dialect::Lite2024, Dialect::Lite]
-        } else {
-            &Dialect::ALL
-        },
-    );
-
-    let mut builds = context.build_targets(path, Product::of_path(path), report);
-    let is_requested = !builds.is_empty();
-    if let Some(isa) = kernel.processor().and_then(Isa::of) {
-        builds.retain(|build| Isa::of(&build.processor) == Some(isa));
-        if is_requested && builds.is_empty() {
-            report.passed_over.push(path.to_owned());
-            return None;
-        }
-        // A stepping's build assembles for the plain processor too.
-        builds
-            .iter_mut()
-            .for_each(|build| build.processor = kernel.processor().unwrap_or_default().to_owned());
-    }
-    if !is_requested && applicable.checkout.is_some() {
-        builds.extend(kernel.processor().map(TargetId::bare));
-    }
+    let Some(builds) = builds(context, &kernel, report) else {
+        report.passed_over.push(path.to_owned());
+        return None;
+    };
     report.counts.custom_kernels += 1;
 
     if let Some(occurrence) = content::diagnose(path, &source.text) {
         report.add(occurrence);
         return None;
     }
-    target::check(
-        &kernel,
-        &context.with_checkout_features(path, builds),
-        report,
-    );
+    target::check(&kernel, &builds, report);
+    source::check_mark(path, source.encoding, report);
     source::check(&kernel, &source.text, report);
     match &kernel.metadata {
         Some(Err(error)) => {
@@ -95,8 +66,9 @@ fn judge(context: &Context<'_>, path: &Path, report: &mut Report) -> Option<Cust
             return Some(kernel);
         }
         Some(Ok(tree)) => yaml::check(path, &source, &tree.remarks, report),
-        None => {}
+        None => yaml::check(path, &source, &Remarks::default(), report),
     }
+    let applicable = tables_for(context, &kernel);
     context.note_tables(&applicable, "kernel/", report);
     config::check(&kernel, &source.text, &applicable.candidates, report);
     if applicable.candidates.len() == Dialect::ALL.len() {
@@ -108,4 +80,43 @@ fn judge(context: &Context<'_>, path: &Path, report: &mut Report) -> Option<Cust
         );
     }
     Some(kernel)
+}
+
+/// The ids that a kernel will be assembled for, which are none if that is not known.
+/// `None` if targets were requested and the kernel is for none of them.
+fn builds(
+    context: &Context<'_>,
+    kernel: &CustomKernel,
+    report: &mut Report,
+) -> Option<Vec<TargetId>> {
+    let path = &kernel.path;
+    let mut builds = context.build_targets(path, Product::of_path(path), report);
+    if builds.is_empty() {
+        let checkout = context.workspace.checkout_for(context.settings, path);
+        builds.extend(checkout.and(kernel.processor()).map(TargetId::bare));
+    } else if let Some(processor) = kernel.processor()
+        && let Some(isa) = Isa::of(processor)
+    {
+        builds.retain(|build| Isa::of(&build.processor) == Some(isa));
+        if builds.is_empty() {
+            return None;
+        }
+        // A stepping's build assembles for the plain processor too.
+        for build in &mut builds {
+            build.processor = processor.to_owned();
+        }
+    }
+    Some(context.with_checkout_features(path, builds))
+}
+
+fn tables_for(context: &Context<'_>, kernel: &CustomKernel) -> Applicable {
+    let (workspace, settings, path) = (&context.workspace, context.settings, &kernel.path);
+    // Classic kernels never state `InternalSupportParams`, and TensileLite's must.
+    let is_lite = kernel.parameters.contains_key("InternalSupportParams")
+        && workspace.checkout_for(settings, path).is_none();
+    let fitting: &[_] = match is_lite {
+        true => &[Dialect::Lite2024, Dialect::Lite],
+        false => &Dialect::ALL,
+    };
+    workspace.tables_for(settings, path, fitting)
 }

@@ -51,6 +51,16 @@ impl<'a> Assembly<'a> {
         ))
     }
 
+    /// The first line that would open the YAML, but for the blanks around its `---`.
+    pub(crate) fn padded_yaml_start(&self) -> Option<Span> {
+        let mut start = 0;
+        self.text.split(|&byte| byte == b'\n').find_map(|line| {
+            let span = Span::new(start, start + line.len());
+            start += line.len() + 1;
+            (line.trim_ascii() == b"---").then_some(span)
+        })
+    }
+
     /// Where the line starts, and where the next one does.
     fn exact_line(&self, content: &[u8], from: usize) -> Option<(usize, usize)> {
         memmem::find_iter(&self.text[from..], content)

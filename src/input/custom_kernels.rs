@@ -23,44 +23,50 @@ impl Workspace {
         if direct != Lookup::Missing {
             return direct;
         }
-        let nested = self.nested_kernels.get(package.to_owned(), || {
-            let walk = ignore::WalkBuilder::new(&folder)
-                .standard_filters(false)
-                .sort_by_file_name(Ord::cmp)
-                .build();
-            let mut sources = BTreeMap::new();
-            for path in walk.flatten().map(ignore::DirEntry::into_path).chain(
-                self.left_out(&folder)
-                    .into_iter()
-                    .map(|path| path.to_owned()),
-            ) {
-                if let Some(name) = path
-                    .file_name()
-                    .and_then(|name| name.to_str()?.strip_suffix(".s"))
-                {
-                    sources.entry(name.to_owned()).or_insert(path.clone());
-                }
-            }
-            Arc::new(sources)
-        });
+        let nested = self
+            .nested_kernels
+            .get(package.to_owned(), || Arc::new(self.kernels_below(&folder)));
         nested
             .get(name)
             .map_or(Lookup::Missing, |path| self.locate(path))
     }
 
+    /// Those that a sparse checkout left out are among them.
+    fn kernels_below(&self, folder: &Path) -> BTreeMap<String, PathBuf> {
+        let walk = ignore::WalkBuilder::new(folder)
+            .standard_filters(false)
+            .sort_by_file_name(Ord::cmp)
+            .build();
+        let present = walk.flatten().map(ignore::DirEntry::into_path);
+        let left_out = self
+            .left_out(folder)
+            .into_iter()
+            .map(|path| path.to_owned());
+        let mut sources = BTreeMap::new();
+        for path in present.chain(left_out) {
+            if let Some(name) = path
+                .file_name()
+                .and_then(|name| name.to_str()?.strip_suffix(".s"))
+            {
+                sources.entry(name.to_owned()).or_insert(path);
+            }
+        }
+        sources
+    }
+
     /// The package whose `CustomKernels` a logic file draws on, where it has no tables to be found by.
     pub(crate) fn kernel_package_above(&self, path: &Path) -> Option<PathBuf> {
-        let top = path
-            .ancestors()
-            .position(|folder| folder.join(".git").exists())
-            .unwrap_or(usize::MAX - 1);
-        let above = path.ancestors().take(top + 1).skip(1);
-        let mut packages = above.flat_map(|folder| {
-            PLACES
+        for folder in path.ancestors().skip(1) {
+            let mut packages = PLACES
                 .iter()
-                .map(move |place| folder.join(place).components().collect::<PathBuf>())
-        });
-        packages.find(|package| package.join("CustomKernels").is_dir())
+                .map(|place| folder.join(place).components().collect::<PathBuf>());
+            let found = packages.find(|package| package.join("CustomKernels").is_dir());
+            // What lies around a repository is no part of it.
+            if found.is_some() || folder.join(".git").exists() {
+                return found;
+            }
+        }
+        None
     }
 
     /// The kernel that a solution names, read once however many do.

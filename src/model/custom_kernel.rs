@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::config::settings;
 use super::logic::ProblemType;
 use super::tables::{Tables, Value};
 use crate::formats::assembly::Assembly;
@@ -22,18 +23,11 @@ pub(crate) struct CustomKernel {
 impl CustomKernel {
     pub(crate) fn parse(path: &Path, text: &[u8]) -> Self {
         let assembly = Assembly::new(text);
-        let target = assembly
-            .operands(".amdgcn_target")
-            .next()
-            .map(|(operand, span)| {
-                (
-                    operand
-                        .split_once("--")
-                        .map_or(operand, |(_, id)| id)
-                        .to_owned(),
-                    span,
-                )
-            });
+        let target = assembly.operands(".amdgcn_target").next();
+        let target = target.map(|(operand, span)| {
+            let id = operand.split_once("--").map_or(operand, |(_, id)| id);
+            (id.to_owned(), span)
+        });
         let metadata = assembly.yaml_block().map(|block| {
             // Blanks in place of what precedes the block keep the spans true.
             let mut padded = vec![b' '; block.start as usize - 1];
@@ -47,15 +41,9 @@ impl CustomKernel {
             metadata,
             parameters: BTreeMap::new(),
         };
-        let entries = kernel.config().and_then(Node::entries).unwrap_or_default();
-        kernel.parameters = entries
-            .iter()
-            .filter_map(|(key, value)| {
-                Some((
-                    key.text()?.to_owned(),
-                    Value::from_yaml(value, Typing::Yaml11),
-                ))
-            })
+        let parameters = kernel.config().into_iter().flat_map(values);
+        kernel.parameters = parameters
+            .map(|(key, value)| (key.to_owned(), value))
             .collect();
         kernel
     }
@@ -79,14 +67,12 @@ impl CustomKernel {
 
     /// What it says it computes, if it says.
     pub(crate) fn problem_type(&self, tables: &Tables) -> Option<ProblemType> {
-        let entries = self.config()?.get("ProblemType")?.entries()?;
-        let given = entries.iter().filter_map(|(key, value)| {
-            Some((key.text()?, Value::from_yaml(value, Typing::Yaml11)))
-        });
-        Some(ProblemType::new(
-            given.filter(|(key, _)| tables.problem_type.has(key)),
-            tables,
-        ))
+        let stated = self
+            .config()?
+            .get("ProblemType")
+            .filter(|it| it.entries().is_some())?;
+        let given = values(stated).filter(|(key, _)| tables.problem_type.has(key));
+        Some(ProblemType::new(given, tables))
     }
 
     /// Its entry in `amdhsa.kernels`.
@@ -112,4 +98,8 @@ impl CustomKernel {
     fn root(&self) -> Option<&Node> {
         self.metadata.as_ref()?.as_ref().ok()?.root.as_ref()
     }
+}
+
+fn values(mapping: &Node) -> impl Iterator<Item = (&str, Value)> {
+    settings(mapping).map(|it| (it.name, Value::from_yaml(it.value, Typing::Yaml11)))
 }

@@ -102,15 +102,6 @@ impl Tables {
         schema::write(self)
     }
 
-    /// Judges a value as upstream judges one in `ForkParameters`.
-    pub(crate) fn judge(&self, name: &str, value: &Value) -> Result<(), Rejection<'_>> {
-        match self.solution.get(name) {
-            Some(parameter) => parameter.judge(value, self.strict_types),
-            None if self.solution.lacks(name) => Err(Rejection::UnknownName),
-            None => Ok(()),
-        }
-    }
-
     /// The data type that a number, letter or name stands for.
     pub(crate) fn data_type(&self, value: &Value) -> Option<&DataType> {
         match value {
@@ -152,6 +143,14 @@ mod tests {
         Value::List(numbers.iter().copied().map(Value::Int).collect())
     }
 
+    fn judge<'a>(tables: &'a Tables, name: &str, value: &Value) -> Result<(), Rejection<'a>> {
+        tables
+            .solution
+            .get(name)
+            .unwrap()
+            .judge(value, tables.strict_types)
+    }
+
     #[test]
     fn each_bundled_schema_is_what_its_tables_would_write() {
         for dialect in Dialect::ALL {
@@ -181,21 +180,18 @@ mod tests {
             ("DepthU", Value::Float(32.0)),
             ("GlobalReadPerMfma", Value::Int(1)),
         ] {
-            assert!(old.judge(name, &value).is_ok(), "{name}");
+            assert!(judge(old, name, &value).is_ok(), "{name}");
             assert!(
-                matches!(new.judge(name, &value), Err(Rejection::Type(_))),
+                matches!(judge(new, name, &value), Err(Rejection::Type(_))),
                 "{name}"
             );
         }
-        assert!(old.judge("GlobalReadPerMfma", &Value::Float(0.07)).is_ok());
+        assert!(judge(old, "GlobalReadPerMfma", &Value::Float(0.07)).is_ok());
         assert!(matches!(
-            old.judge("GlobalReadPerMfma", &Value::Float(0.075)),
+            judge(old, "GlobalReadPerMfma", &Value::Float(0.075)),
             Err(Rejection::Value(_))
         ));
-        assert!(matches!(
-            old.judge("DepthV", &Value::Int(1)),
-            Err(Rejection::UnknownName)
-        ));
+        assert!(old.solution.lacks("DepthV"));
     }
 
     #[test]
@@ -211,7 +207,7 @@ mod tests {
             ("ISA", &[9, 0, 10], true),
         ] {
             assert_eq!(
-                tables.judge(name, &list(numbers)).is_ok(),
+                judge(tables, name, &list(numbers)).is_ok(),
                 valid,
                 "{name} {numbers:?}"
             );

@@ -148,6 +148,41 @@ fn a_kernel_has_one_name() {
 }
 
 #[test]
+fn a_name_that_a_macro_fills_in_is_not_a_mismatch() {
+    let text = KERNEL
+        .replace(".globl Plain_gfx950", ".globl \\name")
+        .replace("_kernel Plain_gfx950", "_kernel \\name")
+        .replace("Plain_gfx950:", "\\name:");
+    lint_kernel(&text, "tensilelite").clean();
+}
+
+#[test]
+fn forms_that_the_build_cannot_read_are_named() {
+    lint_kernel(&format!("\u{feff}{KERNEL}"), "tensilelite")
+        .fires("yaml/unloadable", &["byte-order mark"]);
+    let padded = lint_kernel(&KERNEL.replace('\n', " \n"), "tensilelite");
+    assert_eq!(
+        padded.fires("kernel/invalid-config", &["spaces beside it"])["line"],
+        8
+    );
+}
+
+#[test]
+fn a_value_that_the_checkout_computes_is_listed_as_not_checked() {
+    let project = Project::new();
+    let path = format!("lt/{TODAYS_PACKAGE}/{PATH}");
+    project
+        .todays_checkout("lt")
+        .write(&path, KERNEL.replace("DepthU: 32", "Probed: 7"));
+    let ran = project.lint(&[&path]);
+    assert!(
+        ran.not_checked("kernel/invalid-config")
+            .to_string()
+            .contains("Probed")
+    );
+}
+
+#[test]
 fn an_external_kernel_may_keep_its_own_names() {
     let external = KERNEL
         .replace(".globl Plain", ".globl Old")
@@ -206,6 +241,12 @@ fn a_named_kernel_must_exist_for_the_files_architecture() {
         .quiet("kernel/wrong-architecture");
     lint_use(LogicFile::today(), KERNEL, &[])
         .fires("kernel/wrong-architecture", &["gfx950", "gfx942"]);
+    lint_use(
+        LogicFile::today(),
+        &KERNEL.replace("custom.config", "notes"),
+        &[],
+    )
+    .fires("kernel/wrong-architecture", &["gfx950", "gfx942"]);
     lint_use(
         LogicFile::gfx950().solution(0, "CustomKernel: {name: Gone}"),
         KERNEL,

@@ -66,8 +66,6 @@ pub(crate) struct Parameter {
 /// Why a value is not valid. It is shown as advice: what would be.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Rejection<'a> {
-    #[error("there is no such parameter")]
-    UnknownName,
     #[error("{0}")]
     Value(String),
     #[error("it must be {0}")]
@@ -107,7 +105,10 @@ impl Shape {
             item.integer()
                 .is_some_and(|number| (0..=most).contains(&number))
         };
-        let is_grid = |item: &Value| matches!(item, Value::List(sides) if sides.len() == 2 && sides.iter().all(|side| up_to(255, side)));
+        let is_grid = |item: &Value| match item {
+            Value::List(sides) => sides.len() == 2 && sides.iter().all(|side| up_to(255, side)),
+            _ => false,
+        };
         match (self, value) {
             (Self::IndexMap, Value::Map { entries }) => entries
                 .iter()

@@ -1,10 +1,15 @@
 //! A custom kernel's source against itself.
 
+use std::path::Path;
+
 use crate::finding::{Occurrence, Report, Severity, declare_rule};
 use crate::formats::assembly::Assembly;
+use crate::formats::span::Span;
+use crate::formats::text::Encoding;
 use crate::formats::yaml::Node;
 use crate::model::custom_kernel::CustomKernel;
 use crate::model::target::Isa;
+use crate::rules::yaml::loader::UNLOADABLE;
 
 declare_rule! {
     /// ## What it does
@@ -47,132 +52,159 @@ declare_rule! {
 
 pub(crate) fn check(kernel: &CustomKernel, text: &[u8], report: &mut Report) {
     let assembly = Assembly::new(text);
-    if let Some(occurrence) = name_fault(kernel, &assembly) {
-        let occurrence = occurrence.severity(if kernel.is_external() {
-            Severity::Warning
-        } else {
-            Severity::Error
-        });
-        report.add(
-            occurrence.help("use the file's name throughout, and let a gfx suffix be the target"),
-        );
-    }
-    let Some(description) = kernel.description() else {
-        return;
-    };
+    check_names(kernel, &assembly, report);
+    check_arguments(kernel, report);
+    check_lds(kernel, &assembly, report);
+}
 
-    if let Some(segment) = description
-        .get(".kernarg_segment_size")
-        .and_then(Node::integer)
-    {
-        for argument in kernel.arguments() {
-            let [offset, size] = [".offset", ".size"]
-                .map(|key| argument.get(key).and_then(Node::integer).unwrap_or(0));
-            let end = offset.saturating_add(size);
-            if end > segment {
-                let name = argument
-                    .get(".name")
-                    .and_then(Node::text)
-                    .unwrap_or("unnamed");
-                let message = format!(
-                    "the argument `{name}` ends at byte {end}, past the {segment} bytes of `.kernarg_segment_size`"
-                );
-                report.add(
-                    ARGUMENT_OVERRUN
-                        .at(&kernel.path, argument.span, message)
-                        .subject(name)
-                        .cause("segment")
-                        .help("raise the segment size, or correct the offset"),
-                );
-            }
-        }
-    }
-
-    if let Some((directed, span)) = assembly.operands(".amdhsa_group_segment_fixed_size").next()
-        && let Some(described) = description.get(".group_segment_fixed_size")
-        && directed
-            .parse()
-            .is_ok_and(|directed: i64| Some(directed) != described.integer())
-    {
-        let occurrence = LDS_MISMATCH.at(
-            &kernel.path,
-            described.span,
-            format!("the metadata gives {described} bytes of LDS, and the directive {directed}"),
-        );
-        report.add(occurrence.help(format!("write {directed}")).related(
-            &kernel.path,
-            span,
-            "the directive",
-        ));
+/// A YAML loader takes the mark, but a kernel goes to the assembler as it is.
+pub(crate) fn check_mark(path: &Path, encoding: Encoding, report: &mut Report) {
+    if encoding == Encoding::Utf8WithMark {
+        let message = "the file starts with a byte-order mark, which the assembler stops on";
+        let occurrence = UNLOADABLE.in_file(path, message).subject("encoding");
+        report.add(occurrence.help("save it as UTF-8 without the mark"));
     }
 }
 
-fn name_fault(kernel: &CustomKernel, assembly: &Assembly<'_>) -> Option<Occurrence> {
-    let (path, name) = (&kernel.path, kernel.name());
-    let differs = |place: &str, found: &str, span| {
-        NAME_MISMATCH
-            .at(
-                path,
-                span,
-                format!("{place} says `{found}`, but the file is `{name}`"),
-            )
-            .subject(place)
-    };
+/// Only the first place that disagrees is reported, since a stale name is stale throughout.
+fn check_names(kernel: &CustomKernel, assembly: &Assembly<'_>, report: &mut Report) {
+    let descriptors: Vec<_> = assembly.operands(".amdhsa_kernel").collect();
     let exports: Vec<_> = assembly
         .operands(".globl")
         .chain(assembly.operands(".global"))
         .collect();
-    let descriptors: Vec<_> = assembly.operands(".amdhsa_kernel").collect();
-    for (directive, operands) in [("`.amdhsa_kernel`", descriptors), ("`.globl`", exports)] {
-        // A name that a macro fills in cannot be told from here.
-        if operands
-            .iter()
-            .all(|&(found, _)| found != name && !found.contains('\\'))
-        {
-            return Some(match operands.first() {
-                Some(&(found, span)) => differs(directive, found, span),
-                None => NAME_MISMATCH
-                    .in_file(
-                        path,
-                        format!(
-                            "there is no {directive} for `{name}`; the file may have been cut short"
-                        ),
-                    )
-                    .subject(directive),
-            });
-        }
+    let has_own_label =
+        !kernel.is_external() && !descriptors.iter().any(|it| is_macro_argument(it.0));
+    let fault = directive_fault(kernel, "`.amdhsa_kernel`", &descriptors)
+        .or_else(|| directive_fault(kernel, "`.globl`", &exports))
+        .or_else(|| metadata_fault(kernel))
+        .or_else(|| label_fault(kernel, assembly).filter(|_| has_own_label))
+        .or_else(|| suffix_fault(kernel));
+    if let Some(fault) = fault {
+        let severity = match kernel.is_external() {
+            true => Severity::Warning,
+            false => Severity::Error,
+        };
+        let help = "use the file's name throughout, and let a gfx suffix be the target";
+        report.add(fault.severity(severity).help(help));
     }
-    for (key, due) in [
+}
+
+/// A name that a macro fills in cannot be told from here.
+fn is_macro_argument(name: &str) -> bool {
+    name.contains('\\')
+}
+
+fn other_name(kernel: &CustomKernel, place: &str, found: &str, span: Span) -> Occurrence {
+    let message = format!(
+        "{place} says `{found}`, but the file is `{}`",
+        kernel.name()
+    );
+    NAME_MISMATCH.at(&kernel.path, span, message).subject(place)
+}
+
+fn directive_fault(
+    kernel: &CustomKernel,
+    directive: &str,
+    operands: &[(&str, Span)],
+) -> Option<Occurrence> {
+    let name = kernel.name();
+    if operands
+        .iter()
+        .any(|&(found, _)| found == name || is_macro_argument(found))
+    {
+        return None;
+    }
+    Some(match operands.first() {
+        Some(&(found, span)) => other_name(kernel, directive, found, span),
+        None => {
+            let message =
+                format!("there is no {directive} for `{name}`; the file may have been cut short");
+            NAME_MISMATCH
+                .in_file(&kernel.path, message)
+                .subject(directive)
+        }
+    })
+}
+
+fn metadata_fault(kernel: &CustomKernel) -> Option<Occurrence> {
+    let (description, name) = (kernel.description()?, kernel.name());
+    let due = [
         (".name", name.to_owned()),
         (".symbol", format!("{name}.kd")),
-    ] {
-        if let Some(found) = kernel
-            .description()
-            .and_then(|description| description.get(key))
-            .filter(|found| found.text() != Some(&due))
-        {
-            return Some(differs(
-                &format!("the metadata's `{key}`"),
-                &found.to_string(),
-                found.span,
-            ));
-        }
-    }
-    if !kernel.is_external() && !assembly.has_label(name) {
-        return Some(
-            NAME_MISMATCH
-                .in_file(path, format!("there is no entry label `{name}:`"))
-                .subject("label"),
-        );
-    }
-    let ((target, span), suffix) = (kernel.target.as_ref()?, Isa::of(name.rsplit('_').next()?)?);
-    (Isa::of(target)? != suffix).then(|| {
+    ];
+    due.into_iter().find_map(|(key, due)| {
+        let found = description.get(key).filter(|it| it.text() != Some(&due))?;
+        let place = format!("the metadata's `{key}`");
+        Some(other_name(kernel, &place, &found.to_string(), found.span))
+    })
+}
+
+fn label_fault(kernel: &CustomKernel, assembly: &Assembly<'_>) -> Option<Occurrence> {
+    (!assembly.has_label(kernel.name())).then(|| {
+        let message = format!("there is no entry label `{}:`", kernel.name());
         NAME_MISMATCH
-            .at(
-                path,
-                *span,
-                format!("the kernel is for {target}, but its name ends in `{suffix}`"),
-            )
+            .in_file(&kernel.path, message)
+            .subject("label")
+    })
+}
+
+fn suffix_fault(kernel: &CustomKernel) -> Option<Occurrence> {
+    let (target, span) = kernel.target.as_ref()?;
+    let suffix = Isa::of(kernel.name().rsplit('_').next()?)?;
+    (Isa::of(target)? != suffix).then(|| {
+        let message = format!("the kernel is for {target}, but its name ends in `{suffix}`");
+        NAME_MISMATCH
+            .at(&kernel.path, *span, message)
             .subject("suffix")
     })
+}
+
+fn check_arguments(kernel: &CustomKernel, report: &mut Report) {
+    let description = kernel.description();
+    let Some(segment) = description.and_then(|it| it.get(".kernarg_segment_size")?.integer())
+    else {
+        return;
+    };
+    for argument in kernel.arguments() {
+        let [offset, size] =
+            [".offset", ".size"].map(|key| argument.get(key).and_then(Node::integer).unwrap_or(0));
+        let end = offset.saturating_add(size);
+        if end > segment {
+            let name = argument
+                .get(".name")
+                .and_then(Node::text)
+                .unwrap_or("unnamed");
+            let message = format!(
+                "the argument `{name}` ends at byte {end}, past the {segment} bytes of `.kernarg_segment_size`"
+            );
+            report.add(
+                ARGUMENT_OVERRUN
+                    .at(&kernel.path, argument.span, message)
+                    .subject(name)
+                    .cause("segment")
+                    .help("raise the segment size, or correct the offset"),
+            );
+        }
+    }
+}
+
+fn check_lds(kernel: &CustomKernel, assembly: &Assembly<'_>, report: &mut Report) {
+    if let Some((directed, span)) = assembly.operands(".amdhsa_group_segment_fixed_size").next()
+        && let Some(described) = kernel
+            .description()
+            .and_then(|it| it.get(".group_segment_fixed_size"))
+        && directed
+            .parse()
+            .is_ok_and(|directed: i64| Some(directed) != described.integer())
+    {
+        let message =
+            format!("the metadata gives {described} bytes of LDS, and the directive {directed}");
+        report.add(
+            LDS_MISMATCH
+                .at(&kernel.path, described.span, message)
+                .help(format!("write {directed}"))
+                .related(&kernel.path, span, "the directive"),
+        );
+    }
 }

@@ -1,3 +1,5 @@
+//! A custom kernel's `.amdgcn_target` against the build.
+
 use crate::finding::{Report, declare_rule, list};
 use crate::model::custom_kernel::CustomKernel;
 use crate::model::target::TargetId;
@@ -19,14 +21,10 @@ declare_rule! {
 
 /// `builds` holds the ids that this kernel's processor is assembled for, if they are known.
 pub(crate) fn check(kernel: &CustomKernel, builds: &[TargetId], report: &mut Report) {
+    const WHAT: &str = "the target of a custom kernel";
     let path = &kernel.path;
     let Some((written, span)) = &kernel.target else {
-        return report.skip(
-            TARGET_ID.id,
-            path,
-            "the target of a custom kernel",
-            "it has no `.amdgcn_target`",
-        );
+        return report.skip(TARGET_ID.id, path, WHAT, "it has no `.amdgcn_target`");
     };
     let fault = |message: String, help: String| {
         TARGET_ID
@@ -55,18 +53,17 @@ pub(crate) fn check(kernel: &CustomKernel, builds: &[TargetId], report: &mut Rep
             "the kernel says `{written}`, but it will be assembled for {}",
             list(due.iter().map(|due| format!("`{due}`")), 3)
         );
-        report.add(fault(message, format!("write `.amdgcn_target \"amdgcn-amd-amdhsa--{first}\"`, or change the build's target features")));
+        let help = format!(
+            "write `.amdgcn_target \"amdgcn-amd-amdhsa--{first}\"`, or change the build's target features"
+        );
+        report.add(fault(message, help));
     } else if declared.to_string() != *written {
         report.add(fault(
             format!("the assembler takes `{written}` only in its canonical spelling"),
             format!("write `{declared}`"),
         ));
     } else if builds.is_empty() {
-        report.skip(
-            TARGET_ID.id,
-            path,
-            "the target of a custom kernel",
-            "it is in no checkout; pass --gpu-targets or --tensile",
-        );
+        let why = "it is in no checkout; pass --gpu-targets or --tensile";
+        report.skip(TARGET_ID.id, path, WHAT, why);
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::finding::{Occurrence, Report, declare_rule, list};
+use crate::finding::{Occurrence, Report, Rule, declare_rule, list};
 use crate::formats::span::Span;
 use crate::formats::yaml::Node;
 use crate::input::workspace::Lookup;
@@ -108,85 +108,116 @@ pub(crate) fn check(
     found: &Lookup<Arc<CustomKernel>>,
     report: &mut Report,
 ) {
-    let about = |rule, message: String| file.at(rule, span, message).subject(name).cause(name);
-    let kernel = match found {
-        Lookup::Found(kernel) => kernel,
+    let usage = Usage {
+        file,
+        solution,
+        name,
+        span,
+    };
+    match found {
+        Lookup::Found(kernel) => usage.check(kernel, report),
         Lookup::Missing => {
-            return report.add(
-                about(
-                    &MISSING,
-                    format!("there is no `{name}.s` in `CustomKernels`"),
-                )
-                .help("add the kernel, or correct its name"),
+            let message = format!("there is no `{name}.s` in `CustomKernels`");
+            report.add(
+                usage
+                    .about(&MISSING, message)
+                    .help("add the kernel, or correct its name"),
             );
         }
         Lookup::Damaged(why) => {
-            return report.add(
-                about(&MISSING, format!("`{name}.s` cannot be read: {why}"))
+            let message = format!("`{name}.s` cannot be read: {why}");
+            report.add(
+                usage
+                    .about(&MISSING, message)
                     .help("restore the kernel's source"),
             );
         }
         Lookup::Unavailable(why) => {
-            return report.skip(
-                MISSING.id,
-                file.path,
-                "the custom kernels that solutions name",
-                why,
-            );
+            let what = "the custom kernels that solutions name";
+            report.skip(MISSING.id, file.path, what, why);
         }
-    };
-    let Some(config) = kernel.config() else {
-        return report.skip(
-            LACKS_CAPABILITY.id,
-            file.path,
-            format!("the use of {name}"),
-            "its `custom.config` cannot be read",
-        );
-    };
-    let architecture = &file.logic.header.architecture.value;
-    if let Some((target, directive)) = kernel
-        .target
-        .as_ref()
-        .filter(|(target, _)| Isa::of(target).is_some_and(|isa| Some(isa) != Isa::of(architecture)))
-    {
-        let occurrence = about(
-            &WRONG_ARCHITECTURE,
-            format!("`{name}` is written for {target}, but this file is for {architecture}"),
-        );
-        report.add(
-            occurrence
-                .help("name the kernel for this architecture, or delete the solution")
-                .related(&kernel.path, *directive, "its target"),
-        );
     }
-    if file.logic.standard.is_today() && solution.integers::<9>(Key::MatrixInstruction).is_some() {
-        let occurrence = about(
-            &INVALID_CONFIG,
-            format!(
-                "`{name}` gives `MatrixInstruction` as nine numbers, and a kernel that logic uses must give four"
-            ),
-        );
-        let place = config.get("MatrixInstruction").map(|node| node.span);
-        report.add(occurrence.help("write the first four, and the `MIBlock`, `MIWaveTile` and `MIWaveGroup` that the others stand for").related(&kernel.path, place, "the instruction"));
+}
+
+/// A solution that names a kernel at `span`.
+struct Usage<'a> {
+    file: &'a File<'a>,
+    solution: &'a Solution<'a>,
+    name: &'a str,
+    span: Span,
+}
+
+impl Usage<'_> {
+    fn check(&self, kernel: &CustomKernel, report: &mut Report) {
+        self.check_architecture(kernel, report);
+        let Some(config) = kernel.config() else {
+            let (what, why) = (
+                format!("the use of {}", self.name),
+                "its `custom.config` cannot be read",
+            );
+            return report.skip(LACKS_CAPABILITY.id, self.file.path, what, why);
+        };
+        self.check_instruction(kernel, config, report);
+        self.check_capabilities(kernel, config, report);
+        if self.file.selection.has(&OVERRIDDEN_VALUE) {
+            check_overrides(self.file, self.solution, kernel, report);
+        }
     }
 
-    let shortfalls = shortfalls(file, kernel);
-    if !shortfalls.is_empty() {
-        let message = format!(
-            "`{name}` cannot do what this file promises: {}; sizes routed to it: {}",
-            list(shortfalls, 5),
-            file.sizes_of(solution.position)
-        );
-        let place = config.get("ProblemType").unwrap_or(config).span;
-        let help = "take the solution out of this file, or state the capability in the kernel's `custom.config` if it has it";
-        report.add(about(&LACKS_CAPABILITY, message).help(help).related(
-            &kernel.path,
-            place,
-            "what the kernel says it does",
-        ));
+    fn about(&self, rule: &'static Rule, message: String) -> Occurrence {
+        self.file
+            .at(rule, self.span, message)
+            .subject(self.name)
+            .cause(self.name)
     }
-    if file.selection.has(&OVERRIDDEN_VALUE) {
-        check_overrides(file, solution, kernel, report);
+
+    fn check_architecture(&self, kernel: &CustomKernel, report: &mut Report) {
+        let (name, architecture) = (self.name, &self.file.logic.header.architecture.value);
+        if let Some((target, directive)) = &kernel.target
+            && Isa::of(target).is_some_and(|isa| Some(isa) != Isa::of(architecture))
+        {
+            let message =
+                format!("`{name}` is written for {target}, but this file is for {architecture}");
+            report.add(
+                self.about(&WRONG_ARCHITECTURE, message)
+                    .help("name the kernel for this architecture, or delete the solution")
+                    .related(&kernel.path, *directive, "its target"),
+            );
+        }
+    }
+
+    fn check_instruction(&self, kernel: &CustomKernel, config: &Node, report: &mut Report) {
+        let is_long = self
+            .solution
+            .integers::<9>(Key::MatrixInstruction)
+            .is_some();
+        if is_long && self.file.logic.standard.is_today() {
+            let message = format!(
+                "`{}` gives `MatrixInstruction` as nine numbers, and a kernel that logic uses must give four",
+                self.name
+            );
+            let help = "write the first four, and the `MIBlock`, `MIWaveTile` and `MIWaveGroup` that the others stand for";
+            let place = config.get("MatrixInstruction").map(|node| node.span);
+            let occurrence = self.about(&INVALID_CONFIG, message).help(help);
+            report.add(occurrence.related(&kernel.path, place, "the instruction"));
+        }
+    }
+
+    fn check_capabilities(&self, kernel: &CustomKernel, config: &Node, report: &mut Report) {
+        let shortfalls = shortfalls(self.file, kernel);
+        if shortfalls.is_empty() {
+            return;
+        }
+        let message = format!(
+            "`{}` cannot do what this file promises: {}; sizes routed to it: {}",
+            self.name,
+            list(shortfalls, 5),
+            self.file.sizes_of(self.solution.position)
+        );
+        let help = "take the solution out of this file, or state the capability in the kernel's `custom.config` if it has it";
+        let place = config.get("ProblemType").unwrap_or(config).span;
+        let occurrence = self.about(&LACKS_CAPABILITY, message).help(help);
+        report.add(occurrence.related(&kernel.path, place, "what the kernel says it does"));
     }
 }
 
@@ -228,10 +259,11 @@ fn shortfalls(file: &File<'_>, kernel: &CustomKernel) -> Vec<String> {
     let matters = |key: &str| match key {
         "ActivationType" => false,
         _ if !standard.is_today() => true,
+        _ if !is_stated(key) => false,
         _ => key.starts_with("Transpose") || (holds_data_type(key) && !key.ends_with("List")),
     };
     for (key, own, promised) in own.iter().flat_map(|own| own.differences(promised)) {
-        if !lacked.contains(&key) && matters(key) && (!standard.is_today() || is_stated(key)) {
+        if !lacked.contains(&key) && matters(key) {
             shortfalls.push(format!("its `{key}` is {own}, not {promised}"));
         }
     }
@@ -244,12 +276,13 @@ fn check_overrides(
     kernel: &CustomKernel,
     report: &mut Report,
 ) {
-    for field in solution.fields.iter().filter(|field| {
-        !matches!(
-            field.key,
-            "ProblemType" | "InternalSupportParams" | "MatrixInstruction"
-        )
-    }) {
+    // A solution holds these in another form: settled, or expanded.
+    const RESHAPED: [&str; 3] = ["ProblemType", "InternalSupportParams", "MatrixInstruction"];
+    for field in solution
+        .fields
+        .iter()
+        .filter(|field| !RESHAPED.contains(&field.key))
+    {
         if let Some(own) = kernel
             .parameters
             .get(field.key)
