@@ -14,53 +14,46 @@ pub(super) fn check(context: &Context<'_>) -> Report {
     if !context.wants(&MISSING_HEADER) && !context.wants(&LONG_LICENCE) {
         return report;
     }
-    if context.scope.change.is_none()
-        && context
-            .workspace
-            .roots
-            .list
-            .iter()
-            .any(|root| root.is_folder)
-    {
+    let roots = &context.workspace.roots.list;
+    if context.scope.change.is_none() && roots.iter().any(|root| root.is_folder) {
         report
             .note("header/ checks new files only: name them, or pass --staged or --changed-since");
     }
     let is_new =
         |entry: &&Entry| !entry.is_link && context.is_new(&entry.path) && context.owns(&entry.path);
-    let sources: Vec<_> = context
-        .inventory
-        .entries
-        .iter()
+    let entries = context.inventory.entries.iter();
+    let sources: Vec<_> = entries
         .filter(is_new)
         .filter(|entry| style(entry).is_some())
         .collect();
     context.each("headers", &sources, &mut report, |entry, report| {
-        report.files_checked += u64::from(entry.kind == Kind::Other);
-        match context.workspace.read_source(&entry.path) {
-            Ok(source) => {
-                // Positions count bytes, so stop at the first one that is not UTF-8.
-                let text = source
-                    .text
-                    .utf8_chunks()
-                    .next()
-                    .map_or("", |chunk| chunk.valid());
-                licence::check(
-                    &entry.path,
-                    text,
-                    style(entry)?,
-                    &context.settings.header,
-                    report,
-                );
-            }
-            Err(error) if entry.kind == Kind::Other => {
-                report.add(unreadable::read_failed(&entry.path, &error))
-            }
-            // The file's own check has said so.
-            Err(_) => {}
-        }
-        Some(())
+        check_file(context, entry, report)
     });
     report
+}
+
+fn check_file(context: &Context<'_>, entry: &Entry, report: &mut Report) {
+    // A file of ours is counted by its own check, which also says if it cannot be read.
+    let is_foreign = entry.kind == Kind::Other;
+    report.files_checked += u64::from(is_foreign);
+    match (context.workspace.read_source(&entry.path), style(entry)) {
+        (Ok(source), Some(style)) => {
+            let text = as_text(&source.text);
+            licence::check(&entry.path, &text, style, &context.settings.header, report);
+        }
+        (Err(error), _) if is_foreign => report.add(unreadable::read_failed(&entry.path, &error)),
+        _ => {}
+    }
+}
+
+/// With one `?` for each byte that is not UTF-8, so that positions stay as they were.
+fn as_text(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|_| '?'));
+    }
+    text
 }
 
 fn style(entry: &Entry) -> Option<Style> {

@@ -141,6 +141,24 @@ fn fix_never_touches_another_holders_notice_or_other_text() {
 }
 
 #[test]
+fn a_byte_that_is_not_utf8_hides_neither_the_file_nor_its_notice() {
+    for text in [&b"\xe9 = 1\n"[..], b"# caf\xe9\n# Copyright Example\n"] {
+        let project = Project::new();
+        project
+            .write("a.py", text)
+            .lint(&["a.py", "--select", "header/"])
+            .fires("header/missing-header", &[]);
+        project.run(&["a.py", "--select", "header/", "--fix"]);
+        let after = std::fs::read(project.path("a.py")).unwrap();
+        assert!(after.ends_with(text));
+        assert!(
+            after == text || !text.starts_with(b"#"),
+            "another holder's notice was covered"
+        );
+    }
+}
+
+#[test]
 fn the_lines_can_be_configured() {
     let project = Project::new();
     project

@@ -48,8 +48,8 @@ pub(crate) fn check(path: &Path, text: &str, style: Style, header: &Header, repo
         .iter()
         .find(|line| line.words.starts_with(LICENCE_START));
     let mut written = comments.iter().filter(|line| !line.words.is_empty());
-    let wanted = header.lines.iter().filter(|line| !line.trim().is_empty());
-    let has_header = wanted.clone().all(|line| {
+    let mut wanted = header.lines.iter().filter(|line| !line.trim().is_empty());
+    let has_header = wanted.all(|line| {
         written
             .next()
             .is_some_and(|found| words(found.words).eq(words(line)))
@@ -113,25 +113,12 @@ fn repair(
     let end = replaced
         .checked_sub(1)
         .map_or(start, |last| comments[last].range.end);
-    let mut following = text[end..].lines().take(40).map(str::to_ascii_lowercase);
-    if following.any(|line| {
-        [
-            "copyright",
-            "spdx-license",
-            "hereby granted",
-            "licensed under",
-        ]
-        .iter()
-        .any(|word| line.contains(word))
-    }) {
+    if holds_notice(&text[end..]) {
         return None;
     }
 
-    let line_end = if text
-        .split_inclusive('\n')
-        .next()
-        .is_some_and(|line| line.ends_with("\r\n"))
-    {
+    let first_line = text.split_inclusive('\n').next().unwrap_or_default();
+    let line_end = if first_line.ends_with("\r\n") {
         "\r\n"
     } else {
         "\n"
@@ -152,6 +139,19 @@ fn repair(
     ))
 }
 
+/// Whether a notice of any kind stands near the start of `text`.
+fn holds_notice(text: &str) -> bool {
+    const LINES: usize = 40;
+    const SIGNS: [&str; 4] = [
+        "copyright",
+        "spdx-license",
+        "hereby granted",
+        "licensed under",
+    ];
+    let mut lines = text.lines().take(LINES).map(str::to_ascii_lowercase);
+    lines.any(|line| SIGNS.iter().any(|sign| line.contains(sign)))
+}
+
 /// How many of the comment lines are AMD's MIT notice, in any form, with its frame.
 /// `None` if it cannot be taken out cleanly.
 fn notice_length(comments: &[CommentLine<'_>]) -> Option<usize> {
@@ -164,11 +164,9 @@ fn notice_length(comments: &[CommentLine<'_>]) -> Option<usize> {
         let is_tag = words(line.words).eq(words(MIT));
         in_licence |= line.words.starts_with(LICENCE_START);
         if in_licence || is_holder || is_title || is_tag {
-            (length, has_holder, has_licence) = (
-                index + 1,
-                has_holder || is_holder,
-                has_licence || in_licence,
-            );
+            length = index + 1;
+            has_holder |= is_holder;
+            has_licence |= in_licence;
             in_licence &= !line.words.ends_with(LICENCE_END);
         } else if !line.words.is_empty() {
             break;
