@@ -6,7 +6,7 @@ mod parts;
 use std::path::Path;
 
 use super::dialect::Dialect;
-use super::tables::{Tables, Version};
+use super::tables::{PACKAGE_NAMES, Tables, Version};
 use crate::formats::span::Span;
 use crate::formats::yaml::{Node, Typing};
 
@@ -187,12 +187,14 @@ impl<'a> Config<'a> {
     }
 }
 
+/// `Tensile/Tensile` is a checkout of classic Tensile, wherever it lies.
 fn lies_in_tensilelite(path: &Path) -> bool {
-    let mut pairs = path.iter().zip(path.iter().skip(1));
-    pairs.any(|(outer, inner)| {
-        outer == "tensilelite" && ["Tensile", "tensilelite"].iter().any(|name| inner == *name)
-    }) && !path
+    let lies_under = |outer: &str, inner: &str| {
+        let mut pairs = path.iter().zip(path.iter().skip(1));
+        pairs.any(|pair| pair.0 == outer && pair.1 == inner)
+    };
+    PACKAGE_NAMES
         .iter()
-        .zip(path.iter().skip(1))
-        .any(|(outer, inner)| outer == "Tensile" && inner == "Tensile")
+        .any(|package| lies_under("tensilelite", package))
+        && !lies_under("Tensile", "Tensile")
 }

@@ -152,6 +152,76 @@ fn what_cannot_be_evaluated_is_known_and_not_checked() {
         .lint(&[CONFIG])
         .clean()
         .not_checked("config/unknown-global-parameter");
+
+    project
+        .write(CONFIG, TODAY.text() + "LibraryLogic: {Perhaps: 1}\n")
+        .write(
+            GLOBALS,
+            project.read(GLOBALS) + "register(defaultAnalysisParameters)\n",
+        )
+        .lint(&[CONFIG])
+        .clean()
+        .not_checked("config/unknown-section");
+}
+
+#[test]
+fn a_table_that_only_some_versions_have_is_not_empty_for_being_unreadable() {
+    let values = GLOBALS.replace("Global", "Valid");
+    for (file, code, table) in [
+        (
+            &*values,
+            "def makeValidWMMA():\n    return probe()",
+            "validMFMA",
+        ),
+        (
+            &*values,
+            "newMIValidParameters = probe()",
+            "newMIValidParameters",
+        ),
+        (
+            &*values,
+            "def validParametersForArch(name):\n    return probe()",
+            "validParametersForArch",
+        ),
+        (
+            &*GLOBALS.replace("GlobalParameters", "Architectures"),
+            "GFX_CHIP_IDS['gfx950'] = probe()",
+            "GFX_CHIP_IDS",
+        ),
+    ] {
+        let project = checkout_with(TODAY);
+        project.write(file, format!("{}{code}\n", project.read(file)));
+        let ran = project.lint(&[CONFIG]);
+        assert!(
+            ran.clean()
+                .not_checked("config/")
+                .to_string()
+                .contains(table),
+            "{code}"
+        );
+    }
+
+    let project = checkout_with(Config {
+        globals: &["NumWarmups: 1.5"],
+        ..TODAY
+    });
+    project.substitute(CONFIG, "  NumWarmups: 1\n", "");
+    project.substitute(GLOBALS, "{\"LockPath\":", "{**probe(), \"LockPath\":");
+    project
+        .lint(&[CONFIG])
+        .clean()
+        .not_checked("config/wrong-type");
+}
+
+#[test]
+fn an_unreadable_parameter_does_not_hide_the_wider_values_of_those_after_it() {
+    let project = checkout_with(Config {
+        fork: &["LdsPadA: [40]"],
+        ..TODAY
+    });
+    let values = GLOBALS.replace("Global", "Valid");
+    project.substitute(&values, "\"ISA\": validISA", "\"ISA\": probe()");
+    project.lint(&[CONFIG]).clean();
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `GlobalParameters`.
 
 use super::judge::{Judge, brief, respelling};
-use super::parameters::INVALID_VALUE;
+use super::parameters::check_one_of;
 use super::types;
 use crate::finding::{Edit, declare_rule};
 use crate::model::config::Setting;
@@ -46,36 +46,17 @@ pub(super) fn check(judge: &mut Judge<'_>) {
         }
     }
     // With no key left the section would be null, which upstream cannot read.
-    let some_remain = unknown
-        .iter()
-        .filter(|(_, diagnosis)| diagnosis.is_dead)
-        .count()
-        < globals.len();
-    for (
-        setting,
-        Diagnosis {
-            what,
-            advice,
-            is_dead,
-        },
-    ) in unknown
-    {
-        let message = format!("`{}` is not a global parameter{what}", setting.name);
-        let edits = (is_dead && some_remain)
-            .then(|| removal(judge, setting))
-            .flatten()
-            .unwrap_or_default();
-        judge.add(
-            judge
-                .at(
-                    &UNKNOWN_GLOBAL_PARAMETER,
-                    setting.key,
-                    setting.name,
-                    message,
-                )
-                .help(advice)
-                .fix(edits),
-        );
+    let dead = unknown.iter().filter(|(_, diagnosis)| diagnosis.is_dead);
+    let some_remain = dead.count() < globals.len();
+    for (setting, diagnosis) in unknown {
+        let Setting { name, key, .. } = setting;
+        let message = format!("`{name}` is not a global parameter{}", diagnosis.what);
+        let edits = match diagnosis.is_dead && some_remain {
+            true => removal(judge, setting).unwrap_or_default(),
+            false => Vec::new(),
+        };
+        let occurrence = judge.at(&UNKNOWN_GLOBAL_PARAMETER, key, name, message);
+        judge.add(occurrence.help(diagnosis.advice).fix(edits));
     }
     check_version(judge);
     check_runtime_language(judge);
@@ -175,11 +156,7 @@ fn check_version(judge: &mut Judge<'_>) {
         Some(_) => format!("the config asks for version {written}, which {own} refuses"),
     };
     let help = "state a version such as 5.0.0 or 4.33.0 that has the generator's major number and is not newer than it";
-    judge.add(
-        judge
-            .at(&INCOMPATIBLE_VERSION, value.span, name, message)
-            .help(help),
-    );
+    judge.flag(&INCOMPATIBLE_VERSION, value.span, name, message, help);
 }
 
 /// Whether the dialect may have reached a version since its tables were bundled.
@@ -190,18 +167,12 @@ fn may_have_come_since(tables: &Tables, required: Version) -> bool {
 }
 
 fn check_runtime_language(judge: &mut Judge<'_>) {
-    if let Some(Setting { name, value, .. }) = judge.config.global("RuntimeLanguage")
+    // A value that is no string is left to the check of types.
+    if let Some(setting) = judge.config.global("RuntimeLanguage")
         && judge.tables.dialect == Dialect::Lite
-        && !value.is_null()
-        && value
-            .text()
-            .is_some_and(|language| !["HIP", "HSA"].contains(&language))
+        && setting.value.text().is_some()
+        && !setting.value.is_null()
     {
-        let message = format!("{} is not a valid value of `{name}`", brief(value));
-        judge.add(
-            judge
-                .at(&INVALID_VALUE, value.span, name, message)
-                .help("valid values are HIP, HSA"),
-        );
+        check_one_of(judge, setting, &["HIP", "HSA"]);
     }
 }

@@ -15,6 +15,7 @@ pub(super) struct Judge<'a> {
     pub(super) tables: &'a Tables,
     pub(super) report: Report,
     seen: FxHashSet<(&'static str, Option<Span>)>,
+    skipped: FxHashSet<(&'static str, String)>,
 }
 
 impl<'a> Judge<'a> {
@@ -25,6 +26,7 @@ impl<'a> Judge<'a> {
             tables,
             report: Report::default(),
             seen: FxHashSet::default(),
+            skipped: FxHashSet::default(),
         }
     }
 
@@ -58,13 +60,20 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// Adds an occurrence that needs nothing but its advice.
+    pub(super) fn flag(
+        &mut self,
+        rule: &'static Rule,
+        span: Span,
+        subject: &str,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) {
+        self.add(self.at(rule, span, subject, message).help(help));
+    }
+
     pub(super) fn skip(&mut self, rule: &'static Rule, what: String, why: &str) {
-        if !self
-            .report
-            .not_checked
-            .iter()
-            .any(|entry| entry.id == rule.id && entry.what == what)
-        {
+        if self.skipped.insert((rule.id, what.clone())) {
             self.report.skip(rule.id, self.file.path, what, why);
         }
     }

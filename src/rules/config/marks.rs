@@ -60,16 +60,8 @@ pub(super) fn check(judge: &mut Judge<'_>) {
     for mark in marks {
         let name = mark.text().unwrap_or_default();
         if let Some((what, advice)) = fault(judge, name) {
-            judge.add(
-                judge
-                    .at(
-                        &BAD_MARK,
-                        mark.span,
-                        name,
-                        format!("the mark `{name}` {what}"),
-                    )
-                    .help(advice),
-            );
+            let message = format!("the mark `{name}` {what}");
+            judge.flag(&BAD_MARK, mark.span, name, message, advice);
         }
     }
     check_coverage(judge, &names, first.span.through(last.span));
@@ -88,6 +80,7 @@ fn fault(judge: &Judge<'_>, mark: &str) -> Option<(&'static str, String)> {
             .collect();
         respelling(mark, valid.iter().map(String::as_str)).unwrap_or_else(|| otherwise.to_owned())
     };
+    // A gfx name with at most a stepping after it.
     let is_plain = |name: &str| {
         let stepping = Isa::of(name).and_then(|isa| name.strip_prefix(&isa.to_string()));
         matches!(
@@ -146,13 +139,16 @@ fn check_coverage(judge: &mut Judge<'_>, marks: &BTreeSet<&str>, span: Span) {
             "the test is skipped on all {} architectures, so it never runs",
             skipped.len()
         );
-        judge.add(
-            judge
-                .at(&NEVER_RUNS, span, "marks", message)
-                .help("remove the marks of the architectures that it is written for"),
+        judge.flag(
+            &NEVER_RUNS,
+            span,
+            "marks",
+            message,
+            "remove the marks of the architectures that it is written for",
         );
     }
 
+    // Only RDNA chips, from gfx10 on, come in families that share their instructions.
     let family = |name: &str| {
         Isa::of(name)
             .filter(|isa| isa.0 >= 10)
@@ -171,10 +167,6 @@ fn check_coverage(judge: &mut Judge<'_>, marks: &BTreeSet<&str>, span: Span) {
             "add {}",
             list(forgotten.iter().map(|name| format!("skip-{name}")), 8)
         );
-        judge.add(
-            judge
-                .at(&PARTLY_SKIPPED_FAMILY, span, "marks", message)
-                .help(help),
-        );
+        judge.flag(&PARTLY_SKIPPED_FAMILY, span, "marks", message, help);
     }
 }

@@ -172,10 +172,12 @@ fn look_up<'a>(judge: &mut Judge<'a>, setting: Setting<'_>) -> Option<&'a Parame
     let (tables, name) = (judge.tables, setting.name);
     if name != "ProblemSizes" && judge.is_unknown(&UNKNOWN_PARAMETER, &tables.solution, setting) {
         let message = format!("`{name}` is not a solution parameter");
-        judge.add(
-            judge
-                .at(&UNKNOWN_PARAMETER, setting.key, name, message)
-                .help(advise(judge, name)),
+        judge.flag(
+            &UNKNOWN_PARAMETER,
+            setting.key,
+            name,
+            message,
+            advise(judge, name),
         );
     }
     let wider = tables
@@ -231,7 +233,7 @@ fn check_value(judge: &mut Judge<'_>, name: &str, parameter: &Parameter, node: &
     let value = judge.value(node);
     match parameter.judge(&value, false) {
         Ok(()) => types::check(judge, name, parameter, node),
-        // `yes` or "1" is better explained by its type than by a list of values.
+        // `yes` is better explained by its type than by a list of values.
         Err(_)
             if matches!(value, Value::Str(_))
                 && judge.tables.strict_types
@@ -250,6 +252,16 @@ fn check_value(judge: &mut Judge<'_>, name: &str, parameter: &Parameter, node: &
     }
 }
 
+/// For a setting that the generator compares with a few names, and has no table for.
+pub(super) fn check_one_of(judge: &mut Judge<'_>, setting: Setting<'_>, names: &[&str]) {
+    let Setting { name, value, .. } = setting;
+    if !value.text().is_some_and(|text| names.contains(&text)) {
+        let message = format!("{} is not a valid value of `{name}`", brief(value));
+        let help = format!("valid values are {}", names.join(", "));
+        judge.flag(&INVALID_VALUE, value.span, name, message, help);
+    }
+}
+
 /// Whether an older loader would have read a boolean.
 fn is_flag(node: &Node) -> bool {
     matches!(node.scalar(Typing::Yaml11), Some(Scalar::Bool(_)))
@@ -257,11 +269,10 @@ fn is_flag(node: &Node) -> bool {
 
 fn check_internal_support(judge: &mut Judge<'_>, group: &Group<'_>) {
     let table = &judge.tables.internal_support;
-    for &setting in group
-        .internal_support
-        .iter()
-        .filter(|_| judge.tables.dialect.is_lite())
-    {
+    if !judge.tables.dialect.is_lite() {
+        return;
+    }
+    for &setting in &group.internal_support {
         if let Some(parameter) = table.get(setting.name) {
             types::check(judge, setting.name, parameter, setting.value);
         } else if judge.tables.strict_types && judge.is_unknown(&UNKNOWN_PARAMETER, table, setting)
@@ -269,11 +280,7 @@ fn check_internal_support(judge: &mut Judge<'_>, group: &Group<'_>) {
             let message = format!("`{}` is not a key of InternalSupportParams", setting.name);
             let help =
                 respelling(setting.name, table.names()).unwrap_or_else(|| "delete it".to_owned());
-            judge.add(
-                judge
-                    .at(&UNKNOWN_PARAMETER, setting.key, setting.name, message)
-                    .help(help),
-            );
+            judge.flag(&UNKNOWN_PARAMETER, setting.key, setting.name, message, help);
         }
     }
 }

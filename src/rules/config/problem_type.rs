@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::judge::{Judge, brief, respelling};
-use super::parameters::INVALID_VALUE;
+use super::parameters::{INVALID_VALUE, check_one_of};
 use super::types;
 use crate::finding::{declare_rule, list};
 use crate::formats::yaml::Node;
@@ -83,28 +83,18 @@ fn check_setting(judge: &mut Judge<'_>, setting: Setting<'_>) {
         let occurrence = judge.at(&UNKNOWN_PROBLEM_TYPE_KEY, setting.key, name, message);
         return judge.add(occurrence.help(advice.unwrap_or_else(|| "delete it".to_owned())));
     }
-    let operations = &CLASSIC_OPERATIONS[..if tables.dialect.is_lite() {
-        1
-    } else {
-        CLASSIC_OPERATIONS.len()
-    }];
     if holds_data_type(name) {
         let listed = value.items().filter(|_| name.ends_with("List"));
         listed
             .unwrap_or(std::slice::from_ref(value))
             .iter()
             .for_each(|item| check_data_type(judge, name, item));
-    } else if name == "OperationType"
-        && !value
-            .text()
-            .is_some_and(|operation| operations.contains(&operation))
-    {
-        let message = format!("{} is not a valid value of `{name}`", brief(value));
-        judge.add(
-            judge
-                .at(&INVALID_VALUE, value.span, name, message)
-                .help(format!("valid values are {}", operations.join(", "))),
-        );
+    } else if name == "OperationType" {
+        let operations: &[_] = match tables.dialect.is_lite() {
+            true => &["GEMM"],
+            false => &CLASSIC_OPERATIONS,
+        };
+        check_one_of(judge, setting, operations);
     } else if let Some(parameter) = tables.problem_type.get(name) {
         types::check(judge, name, parameter, value);
     }
@@ -120,14 +110,17 @@ pub(super) fn check_data_type(judge: &mut Judge<'_>, name: &str, node: &Node) {
             .map(|known| known.letter.as_str())
             .collect();
         let message = format!("{} in `{name}` is not a data type", brief(node));
-        judge.add(
-            judge
-                .at(&INVALID_VALUE, node.span, name, message)
-                .help(format!("valid values are {}", letters.join(", "))),
+        judge.flag(
+            &INVALID_VALUE,
+            node.span,
+            name,
+            message,
+            format!("valid values are {}", letters.join(", ")),
         );
     }
 }
 
+/// Gives up where a type is missing or unknown, which is reported already.
 fn check_types(judge: &mut Judge<'_>, problem_type: &Node) -> Option<()> {
     let tables = judge.tables;
     // The letter of the first of these keys that is given.
@@ -225,10 +218,12 @@ fn check_name(judge: &mut Judge<'_>) {
             "the file is named for {claimed}, and benchmarks only {}",
             list(tested, 3)
         );
-        judge.add(
-            judge
-                .at(&MISLEADING_NAME, span, claimed, message)
-                .help("correct TransposeA and TransposeB, or rename the file"),
+        judge.flag(
+            &MISLEADING_NAME,
+            span,
+            claimed,
+            message,
+            "correct TransposeA and TransposeB, or rename the file",
         );
     }
 }

@@ -54,37 +54,37 @@ pub(super) fn check(judge: &mut Judge<'_>) {
     for part in &config.misshapen {
         misshapen(judge, part.node, &part.part, part.expected);
     }
-
-    let mut known = SECTIONS.to_vec();
-    known.extend(ALTERNATE_SECTIONS.iter().filter(|_| config.is_alternate));
-    // A section that only holds anchors is in use all the same.
-    let has_aliases = !judge.file.remarks.aliases.is_empty();
-    let holds_anchor = |judge: &Judge<'_>, section: Setting<'_>| {
-        has_aliases
-            && judge.file.text[section.key.through(section.value.span).range()].contains(&b'&')
-    };
-    for section in settings(config.root) {
-        if !holds_anchor(judge, section) {
-            check_known(judge, section, &known, "a config");
-        }
-    }
-
-    let table = &judge.tables.library_logic;
-    for &setting in &config.library_logic {
-        match table.get(setting.name) {
-            Some(parameter) => types::check(judge, setting.name, parameter, setting.value),
-            None if table.open => {}
-            None => check_known(
-                judge,
-                setting,
-                &table.names().collect::<Vec<_>>(),
-                "LibraryLogic",
-            ),
-        }
-    }
+    check_top_level(judge);
+    check_library_logic(judge);
     for group in config.groups() {
         check_group(judge, group);
         check_final_arguments(judge, group);
+    }
+}
+
+fn check_top_level(judge: &mut Judge<'_>) {
+    let (config, file) = (judge.config, judge.file);
+    let mut known = SECTIONS.to_vec();
+    known.extend(ALTERNATE_SECTIONS.iter().filter(|_| config.is_alternate));
+    // A section that only holds anchors is in use all the same.
+    let holds_anchor = |section: &Setting<'_>| {
+        let span = section.key.through(section.value.span);
+        !file.remarks.aliases.is_empty() && file.text[span.range()].contains(&b'&')
+    };
+    for section in settings(config.root).filter(|section| !holds_anchor(section)) {
+        check_known(judge, section, &known, "a config");
+    }
+}
+
+fn check_library_logic(judge: &mut Judge<'_>) {
+    let table = &judge.tables.library_logic;
+    let known: Vec<_> = table.names().collect();
+    for &setting in &judge.config.library_logic {
+        if let Some(parameter) = table.get(setting.name) {
+            types::check(judge, setting.name, parameter, setting.value);
+        } else if judge.is_unknown(&UNKNOWN_SECTION, table, setting) {
+            check_known(judge, setting, &known, "LibraryLogic");
+        }
     }
 }
 
@@ -115,11 +115,7 @@ fn check_known(judge: &mut Judge<'_>, setting: Setting<'_>, known: &[&str], plac
             ),
         });
         let message = format!("`{name}` is not read in {place}, and is ignored");
-        judge.add(
-            judge
-                .at(&UNKNOWN_SECTION, setting.key, name, message)
-                .help(advice),
-        );
+        judge.flag(&UNKNOWN_SECTION, setting.key, name, message, advice);
     }
 }
 

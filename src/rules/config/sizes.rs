@@ -20,13 +20,15 @@ declare_rule! {
     INVALID_SIZE = "config/invalid-size", Error
 }
 
+const UNBATCHED_INDICES: usize = 3;
 const LEADING_DIMENSIONS: usize = 4;
 
 pub(super) fn check(judge: &mut Judge<'_>) {
     for problem in &judge.config.problems {
         let is_batched = judge.is_set(problem.problem_type, "Batched");
         // Other operations number their indices themselves.
-        let indices = is_gemm(problem.problem_type).then_some(3 + usize::from(is_batched));
+        let indices =
+            is_gemm(problem.problem_type).then_some(UNBATCHED_INDICES + usize::from(is_batched));
         for group in &problem.groups {
             let mut has_min_stride = false;
             for &Setting { name, key, value } in &group.sizes {
@@ -67,25 +69,24 @@ fn exact(size: &Node, indices: Option<usize>) -> Result<(), String> {
         size
     });
     let numbers = numbers.ok_or("write a list of integers")?;
-    match indices {
-        Some(indices) if numbers.len() == indices && !is_mapping && numbers.contains(&-1) => {
+    let Some(indices) = indices else {
+        return Ok(());
+    };
+    match numbers.len().checked_sub(indices) {
+        Some(_) if is_mapping => Ok(()),
+        Some(0) if numbers.contains(&-1) => {
             Err("give every size; only a leading dimension may be -1".to_owned())
         }
-        Some(indices)
-            if numbers.len() < indices
-                || !(is_mapping
-                    || [0, LEADING_DIMENSIONS].contains(&(numbers.len() - indices))) =>
-        {
-            let (names, which) = if indices == 3 {
-                ("M, N, K", "is not")
-            } else {
-                ("M, N, batch, K", "is")
+        Some(0 | LEADING_DIMENSIONS) => Ok(()),
+        _ => {
+            let (names, which) = match indices {
+                UNBATCHED_INDICES => ("M, N, K", "is not"),
+                _ => ("M, N, batch, K", "is"),
             };
             Err(format!(
                 "the problem type {which} Batched, so write [{names}], perhaps followed by ldd, ldc, lda, ldb"
             ))
         }
-        _ => Ok(()),
     }
 }
 
@@ -100,6 +101,9 @@ fn min_stride(strides: &Node, indices: Option<usize>) -> Result<(), String> {
 }
 
 fn range(dimensions: &Node, indices: Option<usize>) -> Result<(), String> {
+    const FORMS: &str = "write each dimension as [size], [first, last], [first, step, last] \
+                         or [first, step, growth, last]";
+    // The generator does not look at further dimensions.
     let read = indices.map_or(usize::MAX, |indices| indices + LEADING_DIMENSIONS);
     let mut lists = 0;
     for dimension in dimensions
@@ -121,7 +125,7 @@ fn range(dimensions: &Node, indices: Option<usize>) -> Result<(), String> {
             Some(&[first, last]) => (first, first, 0, last),
             Some(&[first, step, last]) => (first, step, 0, last),
             Some(&[first, step, growth, last]) => (first, step, growth, last),
-            _ => return Err("write each dimension as [size], [first, last], [first, step, last] or [first, step, growth, last]".to_owned()),
+            _ => return Err(FORMS.to_owned()),
         };
         if first <= last && step <= 0 && growth <= 0 {
             return Err(format!(
