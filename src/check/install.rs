@@ -7,6 +7,7 @@ use super::Context;
 use crate::finding::Report;
 use crate::input::kind::Kind;
 use crate::model::layout;
+use crate::model::prefix::Prefix;
 use crate::rules::install::{cmake_paths, cmake_targets, embedded, links, package, paths};
 
 /// To pass over these in silence would look like a pass.
@@ -21,20 +22,7 @@ pub(super) fn check(context: &Context<'_>) -> Report {
         report.files_checked += context.inventory.entries.len() as u64;
     }
 
-    for entry in context
-        .owned(Kind::Other)
-        .iter()
-        .filter(|entry| entry.is_named)
-    {
-        let name = layout::file_name(&entry.path);
-        if UNSUPPORTED_PACKAGES
-            .iter()
-            .any(|ending| name.ends_with(ending))
-        {
-            let why = "only .deb, .whl, .zip and .tar with gzip, xz or zstd are opened; unpack it and give the folder";
-            report.skip("install/", &entry.path, "the files of the package", why);
-        }
-    }
+    skip_unsupported_packages(context, &mut report);
 
     let mut folders = workspace.prefix_folders(context.inventory);
     // A few changed files do not show what a prefix holds.
@@ -44,31 +32,43 @@ pub(super) fn check(context: &Context<'_>) -> Report {
         &folders,
         &mut report,
         |folder, report| {
-            let Some(prefix) = workspace.prefix(
-                context.inventory,
-                folder,
-                &folders,
-                &settings.embedded_parts,
-            ) else {
-                return;
-            };
-            let owned = prefix
-                .own_files()
-                .filter(|file| context.owns(&file.path))
-                .count() as u64;
-            report.files_checked += owned;
-            report.counts.installed_files += owned;
-            embedded::check(&prefix, report);
-            links::check(&prefix, report);
-            paths::check(&prefix, settings.max_path_length, report);
-            for package in prefix.own_packages() {
-                cmake_paths::check(&prefix, package, report);
-                cmake_targets::check(&prefix, package, report);
+            let parts = &settings.embedded_parts;
+            if let Some(prefix) = workspace.prefix(context.inventory, folder, &folders, parts) {
+                check_prefix(context, &prefix, report);
             }
         },
     );
     colons_in_loose_libraries(context, &folders, &mut report);
     report
+}
+
+fn skip_unsupported_packages(context: &Context<'_>, report: &mut Report) {
+    for entry in context.owned(Kind::Other) {
+        let name = layout::file_name(&entry.path);
+        if entry.is_named
+            && UNSUPPORTED_PACKAGES
+                .iter()
+                .any(|ending| name.ends_with(ending))
+        {
+            let why = "only .deb, .whl, .zip and .tar with gzip, xz or zstd are opened; \
+                       unpack it and give the folder";
+            report.skip("install/", &entry.path, "the files of the package", why);
+        }
+    }
+}
+
+fn check_prefix(context: &Context<'_>, prefix: &Prefix, report: &mut Report) {
+    let owned = prefix.own_files().filter(|file| context.owns(&file.path));
+    let count = owned.count() as u64;
+    report.files_checked += count;
+    report.counts.installed_files += count;
+    embedded::check(prefix, report);
+    links::check(prefix, report);
+    paths::check(prefix, context.settings.install.max_path_length, report);
+    for package in prefix.own_packages() {
+        cmake_paths::check(prefix, package, report);
+        cmake_targets::check(prefix, package, report);
+    }
 }
 
 /// A device library is installed as it is, so its names count before it is in a prefix too.

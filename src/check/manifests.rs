@@ -12,6 +12,7 @@ use crate::model::layout::file_name;
 use crate::model::library::name::{self, Format};
 use crate::model::library::{Gpu, LibraryFile};
 use crate::model::product::Product;
+use crate::model::shared_library::LibraryName;
 use crate::rules::file::unreadable;
 use crate::rules::manifest::listed::{self, State};
 use crate::rules::manifest::unlisted;
@@ -42,39 +43,33 @@ pub(super) fn check(context: &Context<'_>) -> Report {
         .into_iter()
         .filter_map(|entry| check_lines(context, entry, &mut report))
         .collect();
-    // The manifests of an install's components share a prefix, and list its files between them.
+    check_unlisted(context, &manifests, &mut report);
+    report
+}
+
+/// The manifests of an install's components share a prefix, and list its files between them.
+fn check_unlisted(context: &Context<'_>, manifests: &[Placed], report: &mut Report) {
     let mut claimed = BTreeSet::new();
     for placed in manifests.iter().filter(|placed| !placed.places.is_empty()) {
         let Some(base) = &placed.base else { continue };
-        let peers = manifests
-            .iter()
-            .filter(|peer| peer.is_of_library() == placed.is_of_library());
-        let listed: BTreeSet<_> = peers
+        let listed: BTreeSet<_> = (manifests.iter())
+            .filter(|peer| peer.is_of_library() == placed.is_of_library())
             .flat_map(|peer| &peer.places)
             .flat_map(|place| spellings(placed, place))
             .collect();
+        let gpus = gpus_of(context, placed);
         let files: Vec<_> = (context.inventory.under(base).iter())
             .filter(|entry| entry.kind != Kind::Manifest && !listed.contains(&entry.path))
             .map(|entry| entry.path.as_path())
             .filter(|&path| claimed.insert((placed.is_of_library(), path)))
+            .filter(|path| !is_for_other_gpu(path, &gpus))
             .collect();
-        let gpus = gpus_of(context, placed);
-        let files: Vec<_> = files
-            .into_iter()
-            .filter(|file| !is_for_other_gpu(file, &gpus))
-            .collect();
-        unlisted::check(placed, listed.len(), &files, &mut report);
+        unlisted::check(placed, listed.len(), &files, report);
         if !context.scope.is_whole(&context.workspace.roots, base) {
             let why = "the prefix was not named; name it beside the manifest";
-            report.skip(
-                unlisted::UNLISTED_FILE.id,
-                &placed.path,
-                "unlisted files outside the library folders",
-                why,
-            );
+            unlisted::skip_outside_libraries(placed, why, report);
         }
     }
-    report
 }
 
 fn check_lines(context: &Context<'_>, entry: &Entry, report: &mut Report) -> Option<Placed> {
@@ -149,8 +144,7 @@ fn spellings(placed: &Placed, place: &Path) -> Vec<PathBuf> {
 
 fn is_binary(path: &Path) -> bool {
     let name = file_name(path);
-    name::role_of(name).is_some()
-        || crate::model::shared_library::LibraryName::of_shared(name).is_some()
+    name::role_of(name).is_some() || LibraryName::of_shared(name).is_some()
 }
 
 /// The GPUs that were asked for. Only the flag and the config narrow a manifest: the build that

@@ -21,7 +21,7 @@ pub(super) fn check(context: &Context<'_>) -> Report {
     let mixed_roots = mixed_roots(context);
     let libraries = context.each(
         "host libraries",
-        &distinct_files(context),
+        &context.workspace.distinct_host_libraries(context.inventory),
         &mut report,
         |entry, report| {
             let is_among_others =
@@ -96,19 +96,6 @@ fn mixed_roots<'a>(context: &Context<'a>) -> FxHashSet<&'a Path> {
         .collect()
 }
 
-/// Each library once, under its own name rather than that of a link to it.
-fn distinct_files<'a>(context: &Context<'a>) -> Vec<&'a Entry> {
-    let mut entries: Vec<_> = context.inventory.of_kind(Kind::HostLibrary).collect();
-    entries.sort_by_key(|entry| entry.is_link);
-    let mut seen = FxHashSet::default();
-    entries.retain(|entry| {
-        let file = context.workspace.locate(&entry.path).found();
-        file.is_some_and(|file| seen.insert(std::fs::canonicalize(&file).unwrap_or(file)))
-    });
-    entries.sort_by_key(|entry| &entry.path);
-    entries
-}
-
 /// The library, if it is one to judge.
 fn read(
     context: &Context<'_>,
@@ -122,14 +109,16 @@ fn read(
         .symbols
         .export_list(layout::file_name(&entry.path))
         .is_some();
-    let is_ours = is_product || has_script || entry.is_named || !is_among_others;
+    // Other files may only be named like a library.
+    let must_be_library = is_product || has_script;
+    let is_ours = must_be_library || entry.is_named || !is_among_others;
     match context.workspace.shared_library(&entry.path) {
         Ok(library) => {
             return (is_ours || library.name.product().is_some() || library.uses_tensile())
                 .then_some(library);
         }
         // Separate debug information has its library's name.
-        Err(Error::NotDynamic) if is_product => report.skip(
+        Err(Error::NotDynamic) if must_be_library => report.skip(
             "symbol/",
             &entry.path,
             "the symbols of a library",
@@ -137,7 +126,7 @@ fn read(
         ),
         Err(Error::NotDynamic) => {}
         Err(Error::UnknownFormat)
-            if !is_product || context.workspace.is_linker_script(&entry.path) => {}
+            if !must_be_library || context.workspace.is_linker_script(&entry.path) => {}
         Err(error) if is_ours => report.add(damage::cannot_load(&entry.path, &error)),
         Err(_) => {}
     }

@@ -16,7 +16,11 @@ use super::workspace::Workspace;
 use crate::model::layout::file_name;
 use crate::model::library::name::{self, MANIFEST};
 use crate::model::manifest::Manifest;
-use crate::model::target::TargetId;
+
+/// The most folders of a prefix's own path that a staged tree is taken to repeat.
+const MAX_PREFIX_DEPTH: usize = 64;
+/// How many of the folders that hold listed files are compared with the manifest line by line.
+const MAX_BASES: usize = 3;
 
 /// A manifest, and where its files are today.
 pub(crate) struct Placed {
@@ -125,25 +129,18 @@ impl Workspace {
 
     /// The manifest's own folder, unless it was copied away from its library.
     fn library_of(&self, manifest: &Manifest, folder: &Path) -> PathBuf {
-        let is_library = |place: &PathBuf| {
-            self.list_library(place)
-                .is_ok_and(|library| library.files().next().is_some())
-        };
-        let given = self
-            .roots
-            .list
-            .iter()
-            .filter(|root| root.is_folder)
-            .map(|root| root.path.clone());
+        let given = self.roots.list.iter().filter(|root| root.is_folder);
         let written = (manifest.lines.first().filter(|_| !self.is_packaged(folder)))
             .and_then(|line| subject_of(Path::new(&line.path)))
             .filter(|path| path.is_absolute());
-        ([folder.to_owned(), folder.join("library")]
-            .into_iter()
-            .chain(given)
-            .chain(written.map(Path::to_owned)))
-        .find(is_library)
-        .unwrap_or_else(|| folder.to_owned())
+        let below = folder.join("library");
+        let mut places = ([folder, &below].into_iter())
+            .chain(given.map(|root| root.path.as_path()))
+            .chain(written);
+        places
+            .find(|place| self.holds_library(place))
+            .unwrap_or(folder)
+            .to_owned()
     }
 
     /// Where the folder is that all lines have in common.
@@ -155,69 +152,57 @@ impl Workspace {
         is_named: bool,
         inventory: &Inventory,
     ) -> Option<PathBuf> {
-        let common: Vec<_> = manifest
-            .lines
-            .first()?
-            .parts()
-            .into_iter()
-            .take(manifest.common_depth())
-            .collect();
         let mut candidates = bases_in(inventory, relative);
         if is_named || !self.is_packaged(folder) {
-            // A staged tree may lie beside the manifest, or the manifest inside its prefix.
-            let children = self
-                .names_in(folder)
-                .unwrap_or_default()
-                .into_iter()
-                .map(|name| folder.join(name));
-            let near = folder
-                .ancestors()
-                .take(2)
-                .map(Path::to_owned)
-                .chain(children.filter(|child| child.is_dir()));
-            candidates.extend(near.flat_map(|near| {
-                (0..=common.len())
-                    .map(|skipped| {
-                        common[skipped..]
-                            .iter()
-                            .fold(near.clone(), |path, part| path.join(part))
-                    })
-                    .collect::<Vec<_>>()
-            }));
-            let written = Path::new(&manifest.lines[0].path)
-                .ancestors()
-                .nth(relative[0].iter().count());
-            candidates.extend(
-                written
-                    .filter(|written| written.is_absolute())
-                    .map(Path::to_owned),
-            );
+            candidates.extend(self.bases_near(manifest, folder)?);
         }
+        let count_under = |base: &Path| {
+            (relative
+                .iter()
+                .filter(|path| self.has_entry(&base.join(path))))
+            .count()
+        };
         let counted: Vec<_> = (candidates.into_iter().filter(|base| base.is_dir()))
-            .map(|base| {
-                (
-                    relative
-                        .iter()
-                        .filter(|path| self.has_entry(&base.join(path)))
-                        .count(),
-                    base,
-                )
-            })
+            .map(|base| (count_under(&base), base))
             .collect();
         // What was given wins over a copy elsewhere, even if that is more complete.
         let mostly_there = counted
             .iter()
             .find(|(found, _)| 2 * found >= relative.len());
         let partly_there = || {
-            counted
-                .iter()
-                .rev()
+            (counted.iter().rev())
                 .filter(|(found, _)| is_named && *found > 0)
                 .max_by_key(|(found, _)| *found)
         };
         mostly_there
             .or_else(partly_there)
             .map(|(_, base)| base.clone())
+    }
+
+    /// A staged tree may lie beside the manifest, or the manifest inside its prefix. The last guess
+    /// is where the lines say. `None` if there is no line.
+    fn bases_near(&self, manifest: &Manifest, folder: &Path) -> Option<Vec<PathBuf>> {
+        let (first, depth) = (manifest.lines.first()?, manifest.common_depth());
+        let parts = first.parts();
+        let names = self.names_in(folder).unwrap_or_default();
+        let children = names.iter().map(|name| folder.join(name));
+        let near = (folder.ancestors().take(2).map(Path::to_owned))
+            .chain(children.filter(|child| child.is_dir()));
+        let mut bases = Vec::new();
+        for near in near {
+            for skipped in depth.saturating_sub(MAX_PREFIX_DEPTH)..=depth {
+                let mut base = near.clone();
+                base.extend(&parts[skipped..depth]);
+                bases.push(base);
+            }
+        }
+        let written = Path::new(&first.path).ancestors().nth(parts.len() - depth);
+        bases.extend(
+            written
+                .filter(|path| path.is_absolute())
+                .map(Path::to_owned),
+        );
+        Some(bases)
     }
 
     fn is_packaged(&self, path: &Path) -> bool {
@@ -229,16 +214,10 @@ impl Workspace {
 
 /// The library folder that `file` is part of, or the file itself if it is a product's host library.
 fn subject_of(file: &Path) -> Option<&Path> {
-    let name = file_name(file);
-    if name::role_of(name).is_some_and(|role| role != name::Role::OtherCode) {
-        let folder = file.parent()?;
-        return if file_name(folder).parse::<TargetId>().is_ok() {
-            folder.parent()
-        } else {
-            Some(folder)
-        };
+    match name::place_in_library(file) {
+        Some((_, root)) => Some(root),
+        None => host_product(file).map(|_| file),
     }
-    host_product(file).map(|_| file)
 }
 
 /// The folders of the inventory that hold the most of these paths, the best first.
@@ -257,22 +236,15 @@ fn bases_in(inventory: &Inventory, relative: &[PathBuf]) -> Vec<PathBuf> {
             .into_iter()
             .flatten();
         for path in listed.filter(|path| entry.path.ends_with(path)) {
-            *votes
-                .entry(
-                    entry
-                        .path
-                        .ancestors()
-                        .nth(path.iter().count())
-                        .unwrap_or(&entry.path),
-                )
-                .or_default() += 1;
+            let base = entry.path.ancestors().nth(path.iter().count());
+            *votes.entry(base.unwrap_or(&entry.path)).or_default() += 1;
         }
     }
     let mut bases = Vec::from_iter(votes);
     bases.sort_by_key(|&(_, votes)| std::cmp::Reverse(votes));
     bases
         .into_iter()
-        .take(3)
+        .take(MAX_BASES)
         .map(|(base, _)| base.to_owned())
         .collect()
 }

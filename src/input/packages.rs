@@ -21,6 +21,9 @@ use crate::model::layout;
 /// Lists the prefixes that a TheRock artifact holds, one relative folder a line.
 pub(crate) const ARTIFACT_MANIFEST: &str = "artifact_manifest.txt";
 
+/// The names that were left out of a package, each with the reason.
+type Strays = Vec<(String, String)>;
+
 /// The temporary roots of a run. Dropping the last clone removes them.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Packages {
@@ -88,53 +91,57 @@ impl Roots {
     /// With `overlay`, all are merged into one root in the order given, as installing them would.
     pub(crate) fn unpacked(paths: &[PathBuf], overlay: bool) -> Result<Self, Failure> {
         let mut roots = Self::named(paths)?;
-        let named = if overlay {
-            paths
-                .chunks(1)
-                .map(|path| Ok(Self::named(path)?.list.remove(0)))
-                .collect::<Result<_, Failure>>()?
+        let named = std::mem::take(&mut roots.list);
+        if overlay {
+            roots.add_overlay(paths)?;
         } else {
-            roots.list.clone()
-        };
-        roots.list.clear();
+            named.into_iter().try_for_each(|root| roots.add(root))?;
+        }
+        Ok(roots)
+    }
 
+    fn add(&mut self, named: Root) -> Result<(), Failure> {
+        let format = package_format(&named);
+        let Some(root) = self.unpack(named, format)? else {
+            return Ok(());
+        };
+        if root.path.join(ARTIFACT_MANIFEST).is_file() {
+            let layers = self.layers_of(&root)?;
+            let merged = self.merge(&layers, root.shown)?;
+            self.packages.parts.push(merged);
+        } else {
+            if format == Some(Format::Deb) {
+                self.packages.parts.push(root.path.clone());
+            }
+            self.insert(root);
+        }
+        Ok(())
+    }
+
+    fn add_overlay(&mut self, paths: &[PathBuf]) -> Result<(), Failure> {
         let (mut layers, mut is_whole) = (Vec::new(), true);
-        for root in named {
-            let (root, format) = match package_format(&root) {
-                Some(format) => (roots.unpack(root, format)?, Some(format)),
-                None => (Some(root), None),
-            };
-            match root {
+        // One at a time, since a list of roots is sorted.
+        for path in paths.chunks(1) {
+            let named = Self::named(path)?.list.remove(0);
+            let format = package_format(&named);
+            match self.unpack(named, format)? {
                 None => is_whole = false,
-                Some(root) if overlay && !root.is_folder => {
+                Some(root) if root.is_folder => layers.extend(self.layers_of(&root)?),
+                Some(root) => {
                     return Err(Failure::new(format!(
                         "--overlay takes folders and package files, and {} is neither",
                         root.shown.display()
                     )));
                 }
-                Some(root) if overlay => layers.extend(roots.layers_of(root)?),
-                Some(root) if root.path.join(ARTIFACT_MANIFEST).is_file() => {
-                    let shown = root.shown.clone();
-                    let layers = roots.layers_of(root)?;
-                    let merged = roots.merge(&layers, shown)?;
-                    roots.packages.parts.push(merged);
-                }
-                Some(root) => {
-                    roots
-                        .packages
-                        .parts
-                        .extend((format == Some(Format::Deb)).then(|| root.path.clone()));
-                    roots.insert(root);
-                }
             }
         }
         // Without one of its packages, an overlay would only be found to lack that package's files.
-        if overlay && is_whole {
+        if is_whole {
             let names: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
-            roots.merge(&layers, names.join(" + ").into())?;
-            roots.packages.is_overlay = true;
+            self.merge(&layers, names.join(" + ").into())?;
+            self.packages.is_overlay = true;
         }
-        Ok(roots)
+        Ok(())
     }
 
     /// As [`Self::unpacked`], for a command that has no findings to report a bad package in.
@@ -176,11 +183,7 @@ impl Roots {
         Ok(root.path)
     }
 
-    fn record_strays(
-        &mut self,
-        shown: &Path,
-        strays: Vec<(String, String)>,
-    ) -> Result<(), Failure> {
+    fn record_strays(&mut self, shown: &Path, strays: Strays) -> Result<(), Failure> {
         if !strays.is_empty() {
             let package = self.stand_in(shown)?;
             let flaws = strays.into_iter().map(|(name, why)| Flaw::StrayEntry {
@@ -193,8 +196,11 @@ impl Roots {
         Ok(())
     }
 
-    /// `None` if the package is damaged.
-    fn unpack(&mut self, file: Root, format: Format) -> Result<Option<Root>, Failure> {
+    /// What is no package stays as it is. `None` if the package is damaged.
+    fn unpack(&mut self, file: Root, format: Option<Format>) -> Result<Option<Root>, Failure> {
+        let Some(format) = format else {
+            return Ok(Some(file));
+        };
         let root = self.temporary_root(&file.shown)?;
         let flaw = match unpack::unpack(&file.path, format, &root.path) {
             Ok(strays) => return self.record_strays(&file.shown, strays).map(|()| Some(root)),
@@ -214,8 +220,8 @@ impl Roots {
         Ok(None)
     }
 
-    fn layers_of(&mut self, root: Root) -> Result<Vec<Layer>, Failure> {
-        let (layers, strays) = Layer::all_of(&root).map_err(|error| {
+    fn layers_of(&mut self, root: &Root) -> Result<Vec<Layer>, Failure> {
+        let (layers, strays) = Layer::all_of(root).map_err(|error| {
             Failure::new(format!(
                 "cannot read {}: {error}",
                 root.shown.join(ARTIFACT_MANIFEST).display()

@@ -89,43 +89,35 @@ impl Workspace {
             ..Prefix::default()
         };
         prefix.classify(parts);
-
-        // A link to a config file would repeat its package.
-        let configs = prefix.files.iter().filter(|file| {
-            file.link
-                .as_ref()
-                .is_none_or(|link| link.end == LinkEnd::Outside)
-        });
-        let files = FilesUnder {
-            workspace: self,
-            root,
-        };
-        prefix.packages = configs
-            .filter_map(|file| {
-                Some(CmakePackage::read(
-                    file.cmake_package()?,
-                    &file.path,
-                    &files,
-                ))
-            })
-            .collect();
-        let needed = prefix
-            .packages
-            .iter_mut()
-            .flat_map(|package| &mut package.paths);
-        needed
-            .filter(|needed| needed.is_location())
-            .for_each(|needed| anchor(&mut needed.place, &root.path, folder));
-        let places = prefix
-            .own_packages()
-            .flat_map(|package| &package.paths)
-            .map(|needed| &needed.place);
-        prefix.shipped = places
-            .filter(|place| files.holds(folder, place))
-            .cloned()
-            .collect();
+        read_packages(
+            &mut prefix,
+            &FilesUnder {
+                workspace: self,
+                root,
+            },
+        );
         Some(prefix)
     }
+}
+
+/// Reads the prefix's CMake packages, and looks for the paths that its own ones need.
+fn read_packages(prefix: &mut Prefix, files: &FilesUnder<'_>) {
+    // A link to a config file would repeat its package.
+    let is_distinct = |file: &&InstalledFile| {
+        (file.link.as_ref()).is_none_or(|link| link.end == LinkEnd::Outside)
+    };
+    prefix.packages = (prefix.files.iter().filter(is_distinct))
+        .filter_map(|file| Some(CmakePackage::read(file.cmake_package()?, &file.path, files)))
+        .collect();
+    let paths = (prefix.packages.iter_mut()).flat_map(|package| &mut package.paths);
+    for needed in paths.filter(|needed| needed.is_location()) {
+        anchor(&mut needed.place, &files.root.path, &prefix.path);
+    }
+    prefix.shipped = (prefix.own_packages().flat_map(|package| &package.paths))
+        .map(|needed| &needed.place)
+        .filter(|place| files.holds(&prefix.path, place))
+        .cloned()
+        .collect();
 }
 
 fn installed_file(root: &Root, prefix: &Path, entry: &Entry) -> InstalledFile {
@@ -175,7 +167,8 @@ fn anchor(place: &mut Place, root: &Path, prefix: &Path) {
     }
 }
 
-/// Whether `path`, which is absolute, will exist once the prefix is in its final place, which we are not told.
+/// Whether the absolute `path` will exist once the prefix is in its final place. We are not told
+/// that place, so any end of the path counts.
 fn is_staged_in(prefix: &Path, path: &Path) -> bool {
     if let Ok(inside) = path.strip_prefix(prefix) {
         return resolve_inside(prefix, inside).is_ok();
@@ -225,16 +218,7 @@ impl Files for FilesUnder<'_> {
     }
 
     fn names_in(&self, folder: &Path) -> Vec<String> {
-        let listing = self
-            .resolve(folder)
-            .and_then(|folder| fs::read_dir(folder).ok());
-        let mut names: Vec<_> = listing
-            .into_iter()
-            .flatten()
-            .flatten()
-            .filter_map(|child| child.file_name().into_string().ok())
-            .collect();
-        names.sort();
-        names
+        let names = (self.resolve(folder)).and_then(|folder| self.workspace.names_in(&folder).ok());
+        names.into_iter().flatten().collect()
     }
 }

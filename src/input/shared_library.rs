@@ -6,29 +6,45 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::inventory::Inventory;
+use super::inventory::{Entry, Inventory};
 use super::kind::Kind;
 use super::memo::Memo;
 use super::workspace::Workspace;
-use crate::formats::binary::{BinaryError, Region};
 use crate::formats::host::{Error, HostLibrary};
 use crate::model::layout;
 use crate::model::shared_library::{Closure, SharedLibrary};
 use crate::paths::absolute;
 
+/// A linker script that stands for a library is a comment and a line or two.
+const MAX_SCRIPT_BYTES: u64 = 4096;
+
 impl Workspace {
     pub(crate) fn shared_library(&self, path: &Path) -> Result<SharedLibrary, Error> {
-        let (file, _) = self.open(path).map_err(BinaryError::from)?;
-        let region = Region::file(&file).map_err(BinaryError::from)?;
-        Ok(SharedLibrary::new(path, HostLibrary::read(region)?))
+        let tables = self.with_bytes(path, |file| Ok(HostLibrary::read(file)))??;
+        Ok(SharedLibrary::new(path, tables))
+    }
+
+    /// Each host library once, under its own name rather than that of a link to it, sorted.
+    pub(crate) fn distinct_host_libraries<'a>(&self, inventory: &'a Inventory) -> Vec<&'a Entry> {
+        let mut entries: Vec<_> = inventory.of_kind(Kind::HostLibrary).collect();
+        entries.sort_by_key(|entry| entry.is_link);
+        let mut seen = FxHashSet::default();
+        entries.retain(|entry| {
+            let file = self.locate(&entry.path).found();
+            file.is_some_and(|file| seen.insert(file.canonicalize().unwrap_or(file)))
+        });
+        entries.sort_by_key(|entry| &entry.path);
+        entries
     }
 
     /// Whether a `.so` is a text that sends the linker to other files.
     pub(crate) fn is_linker_script(&self, path: &Path) -> bool {
         let mut text = String::new();
-        let is_text = self
-            .open(path)
-            .is_ok_and(|(file, _)| file.take(4096).read_to_string(&mut text).is_ok());
+        let is_text = self.open(path).is_ok_and(|(file, _)| {
+            file.take(MAX_SCRIPT_BYTES)
+                .read_to_string(&mut text)
+                .is_ok()
+        });
         is_text && text.contains('(') && (text.contains("INPUT") || text.contains("GROUP"))
     }
 }

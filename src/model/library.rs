@@ -75,6 +75,10 @@ impl LibraryFile {
         }
     }
 
+    pub(crate) fn is_read(&self) -> bool {
+        !matches!(self.contents, Contents::NotRead)
+    }
+
     pub(crate) fn catalog(&self) -> Option<&Catalog> {
         match &self.contents {
             Contents::Catalog(catalog) => Some(catalog),
@@ -110,6 +114,16 @@ impl Folder {
         (format.extensions().iter())
             .filter_map(|extension| self.files.get(&format!("{stem}{extension}")))
             .collect()
+    }
+
+    /// Whether some file of this role has a GPU in its name.
+    fn names_gpu_in(&self, role: Role) -> bool {
+        (self.files.values()).any(|file| file.role == role && file.target.is_some())
+    }
+
+    /// Whether each GPU has a file of this role to itself, as in recent releases.
+    fn is_per_gpu(&self, role: Role) -> bool {
+        self.target.is_some() || self.names_gpu_in(role)
     }
 
     /// The processor in the names of its files, if it is a GPU's own folder.

@@ -1,10 +1,12 @@
-//! A host library among Tensile's products: whose it is, and what its symbols belong to.
+//! A host library, and which of Tensile's products or parts it is.
+
+pub(crate) mod symbols;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use self::symbols::{is_from_toolchain, namespace};
 use crate::formats::host::{Format, HostLibrary, Symbol};
-use crate::formats::mangling::{self, Scope};
 use crate::model::product::Product;
 
 #[derive(Debug)]
@@ -76,6 +78,7 @@ impl LibraryName {
         let lower = file_name.to_ascii_lowercase();
         let stem = lower.split('.').next().unwrap_or_default();
         let stem = stem.strip_prefix("lib").unwrap_or(stem);
+        // A debug build, or the hash that auditwheel adds.
         let is_tag = |tag: &str| {
             tag == "d" || (tag.len() == 8 && tag.bytes().all(|byte| byte.is_ascii_hexdigit()))
         };
@@ -124,72 +127,6 @@ impl LibraryName {
     }
 }
 
-/// The outermost scope of a C++ symbol, and `llvm` for LLVM's C interface.
-pub(crate) fn namespace(symbol: &str) -> Option<&str> {
-    match mangling::outermost_scope(symbol) {
-        Scope::Named(scope) => Some(scope),
-        Scope::Unmangled if symbol.starts_with("LLVM") => Some("llvm"),
-        Scope::Unmangled | Scope::Global => None,
-    }
-}
-
-/// Whether the symbol is part of LLVM's option parser or of one of its registries.
-pub(crate) fn is_llvm_global_state(symbol: &str) -> bool {
-    namespace(symbol) == Some("llvm")
-        && (symbol.starts_with("LLVMInitialize")
-            || matches!(
-                symbol,
-                "LLVMParseCommandLineOptions" | "LLVMGetFirstTarget" | "LLVMGetGlobalPassRegistry"
-            )
-            || mangling::second_scope(symbol).is_some_and(|inner| {
-                matches!(inner, "cl" | "TargetRegistry" | "PassRegistry" | "Registry")
-                    || (inner.starts_with("getThe") && inner.ends_with("Target"))
-            }))
-}
-
-/// Whether the symbol is a virtual table, or a static variable of a function.
-pub(crate) fn is_vtable_or_static(symbol: &str) -> bool {
-    ["_ZTV", "_ZZ", "_ZGV"]
-        .iter()
-        .any(|prefix| symbol.starts_with(prefix))
-}
-
-/// Whether the symbol is in a product's own code, under its public or its internal name.
-pub(crate) fn is_of_product(symbol: &str, product: Product) -> bool {
-    let internal = match product {
-        Product::HipBlasLt => "rocblaslt",
-        Product::HipSparseLt => "rocsparselt",
-        Product::RocBlas => "rocblas",
-    };
-    let name = mangling::outermost_name(symbol)
-        .trim_start_matches('_')
-        .to_ascii_lowercase();
-    name.starts_with(product.name()) || name.starts_with(internal)
-}
-
-/// Whether the linker, the HIP compiler or an instrumented build makes or supplies the symbol.
-pub(crate) fn is_from_toolchain(symbol: &str) -> bool {
-    const PREFIXES: [&str; 13] = [
-        "__hip_cuid_",
-        "__hip_fatbin",
-        "__hip_gpubin_handle",
-        "__bss_",
-        "__start_",
-        "__stop_",
-        "__asan_",
-        "__odr_asan",
-        "__ubsan_",
-        "__tsan_",
-        "__sanitizer_",
-        "__gcov",
-        "__llvm_prof",
-    ];
-    matches!(
-        symbol,
-        "_init" | "_fini" | "_end" | "_edata" | "_etext" | "__end__" | "_bss_end__"
-    ) || PREFIXES.iter().any(|prefix| symbol.starts_with(prefix))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -216,24 +153,6 @@ mod tests {
             "so",
         ] {
             assert_eq!(LibraryName::of_shared(file), None, "{file}");
-        }
-    }
-
-    #[test]
-    fn product_symbols_are_told_by_their_outermost_name() {
-        for symbol in [
-            "hipblasLtMatmul",
-            "_ZN13hipblaslt_ext4Gemm3runEv",
-            "_Z16rocblaslt_matmulv",
-        ] {
-            assert!(is_of_product(symbol, Product::HipBlasLt), "{symbol}");
-        }
-        for symbol in [
-            "hipblasCreate",
-            "rocblas_sgemm",
-            "_ZNSt6vectorIN13hipblaslt_ext1XEED1Ev",
-        ] {
-            assert!(!is_of_product(symbol, Product::HipBlasLt), "{symbol}");
         }
     }
 }

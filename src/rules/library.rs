@@ -3,8 +3,8 @@
 pub(crate) mod catalog;
 mod coverage;
 mod files;
-pub(crate) mod helpers;
-pub(crate) mod indices;
+mod helpers;
+mod indices;
 pub(crate) mod kernels;
 pub(crate) mod presence;
 mod strays;
@@ -96,7 +96,9 @@ pub(crate) fn check(subject: &Subject<'_>, report: &mut Report) {
     files::check(subject, report);
     coverage::check(subject, report);
     indices::check_unique(subject.resolutions, report);
+    indices::skip_uid_mapping(subject.library, report);
     strays::check(subject, report);
+    helpers::check(subject.resolutions, report);
 }
 
 /// The rules that each GPU meets by itself.

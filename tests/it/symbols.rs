@@ -211,6 +211,18 @@ fn a_version_script_is_the_list_of_what_may_be_exported() {
 }
 
 #[test]
+fn a_file_that_has_a_version_script_must_be_a_library() {
+    let project = Project::new();
+    let config = "symbols: {version-scripts: [{library: libplugin.so, script: exports.map}]}";
+    project
+        .write("libplugin.so", "<html>")
+        .write("exports.map", "{ global: api; };");
+    lint(&project, &["libplugin.so"]).quiet("symbol/damaged-library");
+    project.write(".tl-lint.yaml", config);
+    lint(&project, &["libplugin.so"]).fires("symbol/damaged-library", &["libplugin.so"]);
+}
+
+#[test]
 fn an_import_is_judged_against_the_whole_closure() {
     let project = Project::new();
     project.link("deps/libinner.so", "int inner() { return 0; }", &[]);

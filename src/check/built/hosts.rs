@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use crate::check::Context;
 use crate::finding::Report;
 use crate::input::inventory::Entry;
-use crate::input::kind::Kind;
 use crate::input::library::host_product;
 use crate::model::code_object::{Container, ObjectFile};
 use crate::model::layout::file_name;
@@ -28,51 +27,58 @@ pub(super) fn check(
     libraries: &[Library],
     report: &mut Report,
 ) -> Vec<Host> {
-    // A library and its links count once, under the name of the file itself.
-    let mut entries = context.owned(Kind::HostLibrary);
-    entries.sort_by_key(|entry| entry.is_link);
-    let mut seen = BTreeSet::new();
-    entries.retain(|entry| {
-        let real = context
-            .workspace
-            .locate(&entry.path)
-            .found()
-            .and_then(|path| path.canonicalize().ok());
-        real.is_some_and(|real| seen.insert(real))
-    });
-    let product_folders: BTreeSet<_> = (entries
-        .iter()
-        .filter(|entry| host_product(&entry.path).is_some()))
-    .map(|entry| entry.path.parent())
-    .collect();
+    let mut entries = context.workspace.distinct_host_libraries(context.inventory);
+    let product_folders: Vec<_> = (entries.iter())
+        .filter(|entry| host_product(&entry.path).is_some())
+        .filter_map(|entry| entry.path.parent())
+        .collect();
+    // A product's code tells which GPUs its folder must serve, also to the shard that owns the folder.
+    let is_context = |path| {
+        host_product(path).is_some()
+            && (libraries.iter()).any(|library| super::library::is_owned(context, library))
+    };
+    entries.retain(|entry| context.owns(&entry.path) || is_context(&entry.path));
     let hosts = context.each("host libraries", &entries, report, |entry, report| {
-        let product = host_product(&entry.path);
-        let library = product.and_then(|product| find_library(context, entry, product, report));
-        // The rest of a ROCm prefix is built for lists of its own.
-        let is_bystander =
-            product.is_none() && !entry.is_named && product_folders.contains(&entry.path.parent());
-        let beside = libraries
-            .iter()
-            .find(|beside| Some(&beside.root.path) == library.as_ref());
-        let code = read_code(context, &entry.path, report);
-        if let Some(code) = &code {
-            let requested = if is_bystander {
-                Vec::new()
-            } else {
-                context.build_targets(&entry.path, product, report)
-            };
-            check_code(context, &entry.path, code, &requested, beside, report);
-        }
-        let targets = code
-            .iter()
-            .flat_map(|code| &code.images)
-            .filter_map(|image| image.target.as_ref());
-        Host {
-            processors: targets.map(|target| target.processor.clone()).collect(),
-            library,
-        }
+        let is_among_products =
+            (product_folders.iter()).any(|folder| entry.path.starts_with(folder));
+        let mut dropped = Report::default();
+        let report = if context.owns(&entry.path) {
+            report
+        } else {
+            &mut dropped
+        };
+        check_host(context, entry, is_among_products, libraries, report)
     });
     hosts.into_iter().flatten().collect()
+}
+
+fn check_host(
+    context: &Context<'_>,
+    entry: &Entry,
+    is_among_products: bool,
+    libraries: &[Library],
+    report: &mut Report,
+) -> Host {
+    let (path, product) = (&entry.path, host_product(&entry.path));
+    let library = product.and_then(|product| find_library(context, entry, product, report));
+    let mut processors = BTreeSet::new();
+    if let Some(code) = read_code(context, path, report) {
+        // The rest of a ROCm prefix is built for lists of its own.
+        let is_bystander = is_among_products && product.is_none() && !entry.is_named;
+        let requested = if is_bystander {
+            Vec::new()
+        } else {
+            context.build_targets(path, product, report)
+        };
+        let beside = (libraries.iter()).find(|beside| Some(&beside.root.path) == library.as_ref());
+        check_code(context, path, &code, &requested, beside, report);
+        let targets = code.images.into_iter().filter_map(|image| image.target);
+        processors.extend(targets.map(|target| target.processor));
+    }
+    Host {
+        library,
+        processors,
+    }
 }
 
 fn find_library(

@@ -9,11 +9,18 @@ use crate::check::Context;
 use crate::check::context::Job;
 use crate::finding::Report;
 use crate::input::library::{read_files, read_reachable_catalogs};
-use crate::model::library::name::{self, Role};
+use crate::model::library::name;
 use crate::model::library::{Contents, Library, LibraryFile, Resolution};
-use crate::model::target::{TargetId, runs_on};
+use crate::model::target::{TargetId, is_generic, runs_on};
 use crate::rules::library::{self as rules, Subject};
 use crate::rules::object::Setting;
+
+/// Whether this run reports on the folder, or on anything in it.
+pub(super) fn is_owned(context: &Context<'_>, library: &Library) -> bool {
+    let root = &library.root.path;
+    context.owns(root)
+        || (context.inventory.under(root).iter()).any(|entry| context.owns(&entry.path))
+}
 
 pub(super) fn check(
     context: &Context<'_>,
@@ -21,72 +28,76 @@ pub(super) fn check(
     hosts: &[Host],
     report: &mut Report,
 ) {
-    let root = library.root.path.clone();
-    if !context
-        .inventory
-        .under(&root)
-        .iter()
-        .any(|entry| context.owns(&entry.path))
-        && !context.owns(&root)
-    {
+    if !is_owned(context, &library) {
         return;
     }
+    let root = library.root.path.clone();
     if !context.workspace.left_out(&root).is_empty() {
-        return report.skip(
-            "library/",
-            &root,
-            "a library folder",
-            "this sparse checkout leaves out some of its files",
-        );
+        let why = "this sparse checkout leaves out some of its files";
+        return report.skip("library/", &root, "a library folder", why);
     }
     let requested = context.build_targets(&root, library.product(), report);
-    let hosts: Vec<_> = hosts
-        .iter()
-        .filter(|host| host.library.as_ref() == Some(&root))
-        .collect();
-    let mut read = |files: &[&LibraryFile]| {
-        let contents = context.each("library", files, report, |file, _| {
-            context
-                .workspace
-                .read_contents(file, super::hashes(context))
-        });
-        contents
-            .into_iter()
-            .map(|contents| contents.unwrap_or(Contents::Opaque))
-            .collect()
-    };
-    let targets = if requested.is_empty() {
-        read_files(&mut library, |_| true, &mut read);
-        own_targets(&library, &hosts)
+    read(context, &mut library, &requested, report);
+    let is_requested = !requested.is_empty();
+    let resolutions = if is_requested {
+        library.resolve(&requested)
     } else {
-        // Catalogs first: they are what tells which files the targets use.
-        read_reachable_catalogs(&mut library, &requested, &mut read);
-        let wanted: FxHashSet<_> = (library.resolve(&requested).iter())
-            .flat_map(|resolution| {
-                resolution
-                    .files()
-                    .chain(library.files_named_for(resolution))
-            })
-            .map(|file| file.path.clone())
-            .collect();
-        read_files(&mut library, |file| wanted.contains(&file.path), &mut read);
-        requested.clone()
+        library.resolve(&own_targets(&library, hosts))
     };
-
-    let resolutions = library.resolve(&targets);
     let subject = Subject {
         library: &library,
         resolutions: &resolutions,
-        is_requested: !requested.is_empty(),
+        is_requested,
     };
-    let consequences = subject.consequences();
     let expected = context.with_checkout_features(&root, requested);
-    let (unread, files): (Vec<_>, Vec<_>) = library
-        .files()
-        .partition(|file| matches!(file.contents, Contents::NotRead));
-    report
-        .passed_over
-        .extend(unread.iter().map(|file| file.path.clone()));
+    check_each_file(context, &subject, &expected, report);
+    rules::check(&subject, report);
+    let gpus = Vec::from_iter(&resolutions);
+    context.each("kernels", &gpus, report, |gpu, report| {
+        rules::check_gpu(gpu, report)
+    });
+}
+
+/// Reads the files that are for the `requested` targets, or all of them if there are none.
+fn read(context: &Context<'_>, library: &mut Library, requested: &[TargetId], report: &mut Report) {
+    let hashes = super::hashes(context);
+    let mut read = |files: &[&LibraryFile]| {
+        let contents = context.each("library", files, report, |file, _| {
+            context.workspace.read_contents(file, hashes)
+        });
+        // A reader that panicked has its finding.
+        (contents
+            .into_iter()
+            .map(|read| read.unwrap_or(Contents::Opaque)))
+        .collect()
+    };
+    if requested.is_empty() {
+        read_files(library, |_| true, read);
+        return;
+    }
+    // Catalogs first: they are what tells which files the targets use.
+    read_reachable_catalogs(library, requested, &mut read);
+    let wanted: FxHashSet<_> = (library.resolve(requested).iter())
+        .flat_map(|resolution| {
+            resolution
+                .files()
+                .chain(library.files_named_for(resolution))
+        })
+        .map(|file| file.path.clone())
+        .collect();
+    read_files(library, |file| wanted.contains(&file.path), read);
+}
+
+fn check_each_file(
+    context: &Context<'_>,
+    subject: &Subject<'_>,
+    expected: &[TargetId],
+    report: &mut Report,
+) {
+    let library = subject.library;
+    let consequences = subject.consequences();
+    let (unread, files): (Vec<_>, Vec<_>) = library.files().partition(|file| !file.is_read());
+    (report.passed_over).extend(unread.iter().map(|file| file.path.clone()));
     context.each("rules", &files, report, |file, report| {
         let folder = library
             .folders()
@@ -98,40 +109,25 @@ pub(super) fn check(
             has_twin: folder
                 .zip(name::xnack_twin(&file.name))
                 .is_some_and(|(folder, twin)| folder.files.contains_key(&twin)),
-            expected: &expected,
+            expected,
             consequence: consequences.get(file.path.as_path()).map(String::as_str),
         };
         super::check_alone(context, file, &setting, report);
     });
-    rules::check(&subject, report);
-    context.each(
-        "kernels",
-        &resolutions.iter().collect::<Vec<_>>(),
-        report,
-        |resolution, report| rules::check_gpu(resolution, report),
-    );
-    rules::helpers::check(&resolutions, report);
-    if files.iter().any(|file| file.role == Role::UidMapping) {
-        report.skip(
-            rules::indices::WRONG_MAPPING.id,
-            &root,
-            "the ids in the UidMapping file",
-            "its format is not settled",
-        );
-    }
 }
 
 /// The GPUs that the library's files, or the code of its host library, are for.
-fn own_targets(library: &Library, hosts: &[&Host]) -> Vec<TargetId> {
+fn own_targets(library: &Library, hosts: &[Host]) -> Vec<TargetId> {
     let mut processors = library.own_processors();
     let claimed = hosts
         .iter()
+        .filter(|host| host.library.as_ref() == Some(&library.root.path))
         .flat_map(|host| &host.processors)
         .map(String::as_str);
     // Generic code in the host library claims no GPU in particular.
     let unserved: Vec<_> = claimed
         .filter(|claimed| {
-            !claimed.ends_with("-generic")
+            !is_generic(claimed)
                 && processors.iter().all(|own| {
                     runs_on(own, claimed) != Some(true) && runs_on(claimed, own) == Some(false)
                 })
@@ -147,9 +143,6 @@ impl Job for &Resolution<'_> {
     }
 
     fn weight(&self) -> u64 {
-        self.catalogs
-            .iter()
-            .map(|reached| reached.solutions.len() as u64)
-            .sum()
+        self.solution_count() as u64
     }
 }

@@ -98,13 +98,12 @@ impl Workspace {
         let is_ambiguous = name::role_of(name) == Some(Role::OtherCode)
             && name.ends_with(".co")
             && name::target_of(name).is_none();
-        self.with_bytes(&entry.path, |region| {
-            Ok(entry.is_named || !is_ambiguous || ObjectFile::is_device_code(&region.signature()?))
-        })
-        .unwrap_or(false)
+        let is_device_code = |file: Region<'_>| Ok(ObjectFile::is_device_code(&file.signature()?));
+        // One that cannot be opened counts, so that it is reported.
+        entry.is_named || !is_ambiguous || self.with_bytes(&entry.path, is_device_code) != Ok(false)
     }
 
-    /// The ELF image for `processor` in a code object's file, with what it declares.
+    /// The ELF image for `target` in a code object's file, with what it declares.
     pub(crate) fn load_image(
         &self,
         path: &Path,
@@ -113,7 +112,7 @@ impl Workspace {
         self.with_bytes(path, |region| code_object::load_image(region, target))
     }
 
-    pub(super) fn with_bytes<T>(
+    pub(in crate::input) fn with_bytes<T>(
         &self,
         path: &Path,
         read: impl FnOnce(Region<'_>) -> Result<T, BinaryError>,

@@ -14,9 +14,17 @@ use crate::model::shared_library::LibraryName;
 use crate::model::target::TargetId;
 use crate::paths::absolute;
 
+/// How much of a host library's constants is searched for the name of a catalog.
+const MAX_SEARCHED_BYTES: u64 = 64 << 20;
+
 /// The product whose own shared library `path` is.
 pub(crate) fn host_product(path: &Path) -> Option<Product> {
-    LibraryName::of_shared(file_name(path))?.product()
+    let name = file_name(path);
+    // A Python binding may bear the product's name, as `hipblaslt.cpython-312-x86_64-linux-gnu.so`.
+    let is_linkable = name.starts_with("lib") || name.to_ascii_lowercase().ends_with(".dll");
+    LibraryName::of_shared(name)
+        .filter(|_| is_linkable)?
+        .product()
 }
 
 impl Workspace {
@@ -34,21 +42,28 @@ impl Workspace {
     /// The folder that `product`'s host library at `host` takes its catalogs from.
     pub(crate) fn device_library_of(&self, host: &Path, product: Product) -> Option<PathBuf> {
         let (folder, name) = (host.parent()?, product.name());
-        // Debian puts a version between the product and `library`.
-        let versions = self.names_in(&folder.join(name)).unwrap_or_default();
-        let installed = [name.to_owned(), format!("../{name}")].into_iter();
-        let versioned = versions
-            .iter()
-            .filter(|version| version.starts_with(|first: char| first.is_ascii_digit()));
+        let installed = [name.to_owned(), format!("../{name}")];
+        let versioned = self.version_folders(host, product);
         let built = [".", "Tensile", "../Tensile", "../../Tensile"].map(String::from);
-        (installed
-            .chain(versioned.map(|version| format!("{name}/{version}")))
-            .chain(built))
-        .map(|place| absolute(folder, &Path::new(&place).join("library")))
-        .find(|place| {
-            self.list_library(place)
-                .is_ok_and(|library| library.files().next().is_some())
-        })
+        (installed.into_iter().chain(versioned).chain(built))
+            .map(|place| absolute(folder, &Path::new(&place).join("library")))
+            .find(|place| self.holds_library(place))
+    }
+
+    /// Debian puts a version between the product and `library`, so that several can be installed
+    /// side by side. Those with the major version of `host` come first.
+    fn version_folders(&self, host: &Path, product: Product) -> Vec<String> {
+        let product = product.name();
+        let names = self.names_in(&host.with_file_name(product));
+        let mut versions = Vec::from_iter(names.unwrap_or_default());
+        versions.retain(|name| name.starts_with(|first: char| first.is_ascii_digit()));
+        // `librocblas`, `so`, and then the version.
+        let major = file_name(host).split('.').nth(2);
+        versions.sort_by_key(|version| version.split('.').next() != major);
+        (versions
+            .iter()
+            .map(|version| format!("{product}/{version}")))
+        .collect()
     }
 
     /// Whether a host library's strings show that it opens Tensile's catalogs.
@@ -57,7 +72,7 @@ impl Workspace {
             let elf = Elf::parse(region)?;
             let strings = elf
                 .section_named(".rodata")
-                .map(|section| elf.contents(section)?.head(64 << 20))
+                .map(|section| elf.contents(section)?.head(MAX_SEARCHED_BYTES))
                 .transpose()?;
             Ok(strings
                 .is_some_and(|strings| memchr::memmem::find(&strings, b"TensileLibrary").is_some()))

@@ -1,13 +1,14 @@
 //! Lays folders over each other in a temporary root, as installing one after another would.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::{ARTIFACT_MANIFEST, Flaw, Packages, tree};
+use super::{ARTIFACT_MANIFEST, Flaw, Packages, Strays, tree};
 use crate::failure::Failure;
+use crate::formats::text;
 use crate::input::roots::{Root, resolve_inside};
 
 const MAX_MANIFEST_BYTES: u64 = 1 << 20;
@@ -18,9 +19,6 @@ pub(super) struct Layer {
     shown: PathBuf,
     package: Root,
 }
-
-/// The lines of an artifact's manifest that were left out, each with the reason.
-type Strays = Vec<(String, String)>;
 
 impl Layer {
     /// The prefixes that a TheRock artifact lists, or else the root itself.
@@ -39,19 +37,18 @@ impl Layer {
                 Vec::new(),
             ));
         };
-        let mut text = Vec::new();
-        File::open(manifest)?
-            .take(MAX_MANIFEST_BYTES)
-            .read_to_end(&mut text)?;
+        if fs::metadata(&manifest)?.len() > MAX_MANIFEST_BYTES {
+            let limit = MAX_MANIFEST_BYTES >> 20;
+            return Err(io::Error::other(format!(
+                "it is past the limit of {limit} MiB"
+            )));
+        }
+        let mut text = fs::read(manifest)?;
+        text::decode(&mut text);
 
         let (mut layers, mut strays) = (Vec::<Self>::new(), Vec::new());
         let text = String::from_utf8_lossy(&text);
-        for line in text
-            .trim_start_matches('\u{feff}')
-            .lines()
-            .map(str::trim)
-            .filter(|line| !line.is_empty())
-        {
+        for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
             match tree::relative(Path::new(line)) {
                 // A prefix with no file for this artifact is listed all the same.
                 Ok(relative) => layers.extend(

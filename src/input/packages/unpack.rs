@@ -4,18 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
-use super::tree;
+use super::{Strays, tree};
 use crate::formats::archive::{self, Entry, Error, Format, Kind};
 use crate::input::roots::resolve_inside;
 
 const BUFFER_BYTES: usize = 256 << 10;
 
-/// Gives the name of each entry that was left out, with the reason.
-pub(super) fn unpack(
-    package: &Path,
-    format: Format,
-    root: &Path,
-) -> Result<Vec<(String, String)>, Error> {
+pub(super) fn unpack(package: &Path, format: Format, root: &Path) -> Result<Strays, Error> {
     let mut strays = Vec::new();
     let mut buffer = vec![0; BUFFER_BYTES];
     archive::read(format, File::open(package)?, &mut |Entry { name, kind }| {

@@ -5,6 +5,13 @@
 use crate::model::catalog::{ProblemType, Solution};
 use crate::model::code_object::CodeObject;
 
+// Values of `Solution::accumulation`.
+const NO_ACCUMULATION: u8 = 0;
+const SINGLE_BUFFER: u8 = 1;
+const MULTIPLE_BUFFERS: u8 = 2;
+/// The tensor D among [`ProblemType::bias_sources`].
+const SOURCE_D: u8 = 3;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum HelperKind {
     /// Scales C by beta before workgroups add their parts to it.
@@ -84,27 +91,19 @@ pub(crate) fn of(solution: &Solution) -> Result<Vec<Helper>> {
 
 fn classic(solution: &Solution) -> Result<Vec<Helper>> {
     let problem = &*solution.problem;
-    let start = || {
-        Ok(format!(
-            "C{}_{}{}",
-            indices(problem)?,
-            letter(&problem.types[3])?,
-            batch(problem)
-        ))
-    };
+    let accumulates = solution.accumulation != NO_ACCUMULATION;
     let mut helpers = Vec::new();
     if solution.is_stream_k && solution.is_stream_k_atomic
-        || solution.global_split > 1 && solution.accumulation < 2
+        || solution.global_split > 1 && adds_in_place(solution)
     {
-        let accumulates = if solution.accumulation == 0 {
-            ""
-        } else {
-            "_GA"
-        };
-        helpers.push(exact(HelperKind::BetaOnly, start()? + accumulates));
+        let name = stem(problem, "")? + if accumulates { "_GA" } else { "" };
+        helpers.push(exact(HelperKind::BetaOnly, name));
     }
-    if solution.accumulation != 0 && !solution.is_stream_k {
-        helpers.push(prefix(HelperKind::Conversion, start()? + "_PostGSU"));
+    if accumulates && !solution.is_stream_k {
+        helpers.push(prefix(
+            HelperKind::Conversion,
+            stem(problem, "")? + "_PostGSU",
+        ));
     }
     if solution.is_stream_k && !solution.is_stream_k_atomic {
         helpers.push(prefix(HelperKind::StreamKFlags, "WSFlags".into()));
@@ -114,65 +113,42 @@ fn classic(solution: &Solution) -> Result<Vec<Helper>> {
 
 fn lite(solution: &Solution) -> Result<Vec<Helper>> {
     let problem = &*solution.problem;
-    // A split that is chosen at run time may be any; 2 is the least that needs helpers.
-    let split = if solution.global_split == -1 {
-        2
-    } else {
-        solution.global_split.max(1).unsigned_abs()
+    let split = match solution.global_split {
+        // A split that is chosen at run time may be any; 2 is the least that needs helpers.
+        -1 => 2,
+        split => split.max(1).unsigned_abs(),
     };
     let mut helpers = Vec::new();
-    if split > 1 && solution.accumulation < 2 {
-        helpers.extend(
-            lite_beta_only(problem, solution.accumulation)?
-                .into_iter()
-                .map(|name| exact(HelperKind::BetaOnly, name)),
-        );
+    let mut add = |kind, names: Vec<String>| {
+        helpers.extend(names.into_iter().map(|name| exact(kind, name)));
+    };
+    if split > 1 && adds_in_place(solution) {
+        add(HelperKind::BetaOnly, lite_beta_only(solution)?);
     }
-    if split > 1 && matches!(solution.accumulation, 1 | 2) {
-        let unroll = if solution.accumulation == 1 {
-            1
-        } else {
-            split.next_power_of_two()
-        };
-        let unroll = unroll.min(solution.global_split_unroll);
-        let widths: &[u8] = if problem.types[0] == "Double" {
-            &[1, 2]
-        } else {
-            &[1, 2, 4]
-        };
-        for start in lite_conversions(problem)? {
-            let names = widths
-                .iter()
-                .map(|width| format!("{start}_PostGSU{unroll}_VW{width}"));
-            helpers.extend(names.map(|name| exact(HelperKind::Conversion, name)));
-        }
+    if split > 1 && matches!(solution.accumulation, SINGLE_BUFFER | MULTIPLE_BUFFERS) {
+        add(HelperKind::Conversion, lite_conversions(solution, split)?);
     }
     if problem.bias != 0 && problem.is_gradient && problem.bias_sources.contains(&SOURCE_D) {
-        for bias in &problem.bias_types {
-            let start = format!(
-                "D{}_{}{}",
-                indices(problem)?,
-                letter(bias)?,
-                letter(&problem.compute_type)?
-            );
-            let names = ["MT256x1_VW1", "MT8x32_VW1", "MT32x32_VW4"]
-                .map(|tile| format!("{start}_{tile}_Reduction"));
-            helpers.extend(names.map(|name| exact(HelperKind::BiasReduction, name)));
-        }
+        add(HelperKind::BiasReduction, lite_reductions(problem)?);
     }
     Ok(helpers)
 }
 
-const SOURCE_D: u8 = 3;
+/// Whether the workgroups of a split sum all add to one place, which must then be set first.
+fn adds_in_place(solution: &Solution) -> bool {
+    matches!(solution.accumulation, NO_ACCUMULATION | SINGLE_BUFFER)
+}
 
-fn lite_beta_only(problem: &ProblemType, accumulation: u8) -> Result<Vec<String>> {
-    let start = format!(
-        "C{}_{}{}",
-        indices(problem)?,
-        letter(&problem.types[3])?,
-        batch(problem)
-    );
-    if accumulation != 0 {
+/// How most names begin, such as `Cijk_SH_GB`. `workspace` is the type letter before D's, if any.
+fn stem(problem: &ProblemType, workspace: &str) -> Result<String> {
+    let (indices, output) = (indices(problem)?, letter(&problem.types[3])?);
+    Ok(format!("C{indices}_{workspace}{output}{}", batch(problem)))
+}
+
+fn lite_beta_only(solution: &Solution) -> Result<Vec<String>> {
+    let problem = &*solution.problem;
+    let start = stem(problem, "")?;
+    if solution.accumulation != NO_ACCUMULATION {
         return Ok(vec![start + "_GA"]);
     }
     let bias = if problem.is_gradient { 0 } else { problem.bias };
@@ -185,20 +161,48 @@ fn lite_beta_only(problem: &ProblemType, accumulation: u8) -> Result<Vec<String>
         .collect()
 }
 
+fn lite_conversions(solution: &Solution, split: u32) -> Result<Vec<String>> {
+    let problem = &*solution.problem;
+    let unroll = match solution.accumulation {
+        SINGLE_BUFFER => 1,
+        _ => split.next_power_of_two(),
+    };
+    let unroll = unroll.min(solution.global_split_unroll);
+    let widths: &[u8] = match problem.types[0].as_str() {
+        "Double" => &[1, 2],
+        _ => &[1, 2, 4],
+    };
+    let mut names = Vec::new();
+    for start in conversion_stems(problem)? {
+        names.extend(
+            widths
+                .iter()
+                .map(|width| format!("{start}_PostGSU{unroll}_VW{width}")),
+        );
+    }
+    Ok(names)
+}
+
+fn lite_reductions(problem: &ProblemType) -> Result<Vec<String>> {
+    const TILES: [&str; 3] = ["MT256x1_VW1", "MT8x32_VW1", "MT32x32_VW4"];
+    let mut names = Vec::new();
+    for bias in &problem.bias_types {
+        let (indices, bias) = (indices(problem)?, letter(bias)?);
+        let compute = letter(&problem.compute_type)?;
+        names.extend(TILES.map(|tile| format!("D{indices}_{bias}{compute}_{tile}_Reduction")));
+    }
+    Ok(names)
+}
+
 /// The names up to `_PostGSU`, one for each type of bias.
-fn lite_conversions(problem: &ProblemType) -> Result<Vec<String>> {
+fn conversion_stems(problem: &ProblemType) -> Result<Vec<String>> {
     let workspace = match problem.types[0].as_str() {
         "Int8" | "Int32" => "I",
         "Double" => "D",
         complex if complex.starts_with("Complex") => return Err(UnknownSpelling(complex.into())),
         _ => "S",
     };
-    let start = format!(
-        "C{}_{workspace}{}{}",
-        indices(problem)?,
-        letter(&problem.types[3])?,
-        batch(problem)
-    );
+    let start = stem(problem, workspace)?;
     let mut end = String::from(factor_dimension(
         if problem.is_gradient { 0 } else { problem.bias }.max(problem.alpha_vector),
     ));

@@ -1,5 +1,8 @@
 //! What the name of a file in a library folder says about it.
 
+use std::path::Path;
+
+use crate::model::layout::file_name;
 use crate::model::target::TargetId;
 
 pub(crate) const MANIFEST: &str = "TensileManifest.txt";
@@ -102,8 +105,19 @@ pub(crate) fn role_of(name: &str) -> Option<Role> {
     }
 }
 
+/// The role of a file that Tensile named, and the root of its library: above a GPU's subfolder.
+pub(crate) fn place_in_library(path: &Path) -> Option<(Role, &Path)> {
+    let role = role_of(file_name(path)).filter(|&role| role != Role::OtherCode)?;
+    let folder = path.parent()?;
+    let is_subfolder = file_name(folder).parse::<TargetId>().is_ok();
+    Some((
+        role,
+        folder.parent().filter(|_| is_subfolder).unwrap_or(folder),
+    ))
+}
+
 /// The name of a code object without its extension.
-pub(crate) fn code_stem(name: &str) -> Option<&str> {
+fn code_stem(name: &str) -> Option<&str> {
     name.strip_suffix(".co")
         .or_else(|| name.strip_suffix(".hsaco"))
 }

@@ -163,6 +163,10 @@ impl<'l> Resolution<'l> {
         })
     }
 
+    pub(crate) fn solution_count(&self) -> usize {
+        (self.catalogs.iter().map(|reached| reached.solutions.len())).sum()
+    }
+
     pub(crate) fn need(&self, purpose: Purpose) -> Option<&Need<'l>> {
         self.needs.iter().find(|need| need.purpose == purpose)
     }
@@ -212,6 +216,13 @@ impl<'l> Need<'l> {
             serves: String::new(),
             found,
             solutions: Vec::new(),
+        }
+    }
+
+    fn serving(self, what: impl Into<String>) -> Self {
+        Self {
+            serves: what.into(),
+            ..self
         }
     }
 }

@@ -77,25 +77,7 @@ impl Library {
         (Gpu::all_of(targets).into_iter())
             .flat_map(|gpu| self.folders_of(gpu))
             .map(|(gpu, folder)| {
-                let (key, master) = match gpu
-                    .keys()
-                    .find_map(|key| Some((key, own_master(folder, key)?)))
-                {
-                    Some((key, master)) => (key, Some(master)),
-                    None => {
-                        let is_present = |key: &&str| {
-                            folder
-                                .files
-                                .values()
-                                .any(|file| file.processor() == Some(key))
-                        };
-                        let key = gpu
-                            .keys()
-                            .find(is_present)
-                            .unwrap_or(unaliased(&gpu.processor));
-                        (key, master_named(folder, "TensileLibrary"))
-                    }
-                };
+                let (key, master) = master_for(&gpu, folder);
                 Resolution::new(self, folder, key.to_owned(), master, gpu.clone())
             })
             .collect()
@@ -155,6 +137,22 @@ impl Library {
             })
             .collect()
     }
+}
+
+/// The processor in the names of the GPU's files, and its own master or else the shared one.
+fn master_for<'g, 'l>(gpu: &'g Gpu, folder: &'l Folder) -> (&'g str, Option<&'l LibraryFile>) {
+    if let Some((key, own)) = gpu
+        .keys()
+        .find_map(|key| Some((key, own_master(folder, key)?)))
+    {
+        return (key, Some(own));
+    }
+    let is_present = |key: &&str| (folder.files.values()).any(|file| file.processor() == Some(key));
+    let key = gpu.keys().find(is_present);
+    (
+        key.unwrap_or(unaliased(&gpu.processor)),
+        master_named(folder, "TensileLibrary"),
+    )
 }
 
 fn own_master<'l>(folder: &'l Folder, key: &str) -> Option<&'l LibraryFile> {

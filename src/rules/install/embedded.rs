@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::finding::{Report, declare_rule, plural};
-use crate::model::cmake_package::Mention;
+use crate::model::cmake_package::{CmakePackage, Mention};
 use crate::model::prefix::{InstalledFile, Prefix};
 use crate::model::product::Product;
 use crate::model::shared_library::LibraryName;
@@ -46,11 +46,20 @@ enum Piece {
 }
 
 pub(crate) fn check(prefix: &Prefix, report: &mut Report) {
+    check_files(prefix, report);
+    for package in &prefix.packages {
+        if Product::named(&package.name).is_some() {
+            check_package(prefix, package, report);
+        }
+    }
+}
+
+fn check_files(prefix: &Prefix, report: &mut Report) {
     let mut pieces: BTreeMap<(&str, Piece), Vec<&InstalledFile>> = BTreeMap::new();
     for file in &prefix.files {
-        piece_of(prefix, file)
-            .into_iter()
-            .for_each(|piece| pieces.entry(piece).or_default().push(file));
+        if let Some(piece) = piece_of(prefix, file) {
+            pieces.entry(piece).or_default().push(file);
+        }
     }
     for ((part, piece), files) in pieces {
         let noun = match piece {
@@ -66,7 +75,8 @@ pub(crate) fn check(prefix: &Prefix, report: &mut Report) {
             "the embedded part `{part}` has {count} installed, {more}`{}`",
             files[0].relative
         );
-        let help = "turn off the part's install rules, or take it out of `install.embedded-parts` if it is shipped on purpose";
+        let help = "turn off the part's install rules, \
+                    or take it out of `install.embedded-parts` if it is shipped on purpose";
         report.add(
             EMBEDDED_PART
                 .in_file(&files[0].path, message)
@@ -75,43 +85,36 @@ pub(crate) fn check(prefix: &Prefix, report: &mut Report) {
                 .help(help),
         );
     }
+}
 
-    for package in prefix
-        .packages
-        .iter()
-        .filter(|package| Product::named(&package.name).is_some())
-    {
-        let is_exported = |name: &str| package.targets.iter().any(|target| target.name == name);
-        let linked = package
-            .links
-            .iter()
-            .map(|link| &link.to)
-            .filter(|to| !is_exported(&to.name));
-        let mut flag = |verb: &str, Mention { name, file, span }: &Mention| {
-            if let Some(part) = name.split("::").find_map(|word| prefix.embedded_part(word)) {
-                let message = format!(
-                    "the package `{}` {verb} `{name}`, and `{part}` is embedded in it",
-                    package.name
-                );
-                let help = "link the part as `$<BUILD_INTERFACE:...>`, and take it out of the export set and the config file";
-                report.add(
-                    EMBEDDED_DEPENDENCY
-                        .at(file, *span, message)
-                        .subject(name)
-                        .cause(name)
-                        .help(help),
-                );
-            }
-        };
-        package
-            .dependencies
-            .iter()
-            .for_each(|dependency| flag("asks its consumers to find", dependency));
-        package
-            .targets
-            .iter()
-            .for_each(|target| flag("exports the target", target));
-        linked.for_each(|target| flag("links its consumers to", target));
+fn check_package(prefix: &Prefix, package: &CmakePackage, report: &mut Report) {
+    let is_exported = |name: &str| package.targets.iter().any(|target| target.name == name);
+    let linked = package.links.iter().map(|link| &link.to);
+    let mentions = [
+        (
+            "asks its consumers to find",
+            Vec::from_iter(&package.dependencies),
+        ),
+        ("exports the target", Vec::from_iter(&package.targets)),
+        (
+            "links its consumers to",
+            linked.filter(|to| !is_exported(&to.name)).collect(),
+        ),
+    ];
+    for (verb, mentions) in mentions {
+        for Mention { name, file, span } in mentions {
+            let Some(part) = name.split("::").find_map(|word| prefix.embedded_part(word)) else {
+                continue;
+            };
+            let message = format!(
+                "the package `{}` {verb} `{name}`, and `{part}` is embedded in it",
+                package.name
+            );
+            let help = "link the part as `$<BUILD_INTERFACE:...>`, \
+                        and take it out of the export set and the config file";
+            let occurrence = EMBEDDED_DEPENDENCY.at(file, *span, message);
+            report.add(occurrence.subject(name).cause(name).help(help));
+        }
     }
 }
 

@@ -54,7 +54,8 @@ pub(crate) fn check(prefix: &Prefix, report: &mut Report) {
             file.name(),
             link.target.display()
         );
-        let help = "ship the target, or correct the link; if another package holds it, give both with --overlay";
+        let help = "ship the target, or correct the link; \
+                    if another package holds it, give both with --overlay";
         report.add(
             DANGLING_SYMLINK
                 .in_file(&file.path, message)

@@ -1,6 +1,6 @@
 //! Package files, and packages that share a prefix.
 
-use crate::finding::{Report, declare_rule};
+use crate::finding::{Occurrence, Report, declare_rule};
 use crate::input::packages::Flaw;
 use crate::rules::file::unreadable::OVER_LIMIT;
 
@@ -48,31 +48,51 @@ declare_rule! {
 
 pub(crate) fn check(flaws: &[Flaw], report: &mut Report) {
     for flaw in flaws {
-        report.add(match flaw {
-            Flaw::Damaged { package, why } => {
-                DAMAGED_PACKAGE.in_file(package, format!("the package cannot be unpacked: {why}")).help("build or download it again")
-            }
-            Flaw::OverLimit { package, why } => OVER_LIMIT
-                .in_file(package, format!("the package was not unpacked: {why}"))
-                .help("if that size is right, unpack it yourself and give the folder"),
-            Flaw::StrayEntry { package, name, why } => UNSAFE_ENTRY
-                .in_file(package, format!("the entry `{name}` was left out: {why}"))
-                .subject(name)
-                .cause(why)
-                .help("make the archive from inside the staging folder, with relative names"),
-            Flaw::Conflict { path, relative, winner, loser, loser_path } => OVERLAY_CONFLICT
-                .in_file(path, format!("`{}` differs between {loser} and {winner}; installed in this order, {loser} loses its copy", relative.display()))
-                .subject(relative.to_string_lossy())
-                .related(loser_path, None, "the copy that is overwritten")
-                .help("put the target in the file's name, or move the file to a package that all targets share"),
-        });
+        report.add(describe(flaw));
         if let Flaw::Damaged { package, .. } | Flaw::OverLimit { package, .. } = flaw {
+            let what = "the files of the package, and of any overlay with it";
             report.skip(
                 "install/",
                 package,
-                "the files of the package, and of any overlay with it",
+                what,
                 "the package could not be unpacked",
             );
+        }
+    }
+}
+
+fn describe(flaw: &Flaw) -> Occurrence {
+    match flaw {
+        Flaw::Damaged { package, why } => DAMAGED_PACKAGE
+            .in_file(package, format!("the package cannot be unpacked: {why}"))
+            .help("build or download it again"),
+        Flaw::OverLimit { package, why } => OVER_LIMIT
+            .in_file(package, format!("the package was not unpacked: {why}"))
+            .help("if that size is right, unpack it yourself and give the folder"),
+        Flaw::StrayEntry { package, name, why } => UNSAFE_ENTRY
+            .in_file(package, format!("the entry `{name}` was left out: {why}"))
+            .subject(name)
+            .cause(why)
+            .help("make the archive from inside the staging folder, with relative names"),
+        Flaw::Conflict {
+            path,
+            relative,
+            winner,
+            loser,
+            loser_path,
+        } => {
+            let message = format!(
+                "`{}` differs between {loser} and {winner}; \
+                 installed in this order, {loser} loses its copy",
+                relative.display()
+            );
+            let help = "put the target in the file's name, \
+                        or move the file to a package that all targets share";
+            OVERLAY_CONFLICT
+                .in_file(path, message)
+                .subject(relative.to_string_lossy())
+                .related(loser_path, None, "the copy that is overwritten")
+                .help(help)
         }
     }
 }

@@ -39,21 +39,26 @@ declare_rule! {
 }
 
 pub(crate) fn check(prefix: &Prefix, max_length: Option<usize>, report: &mut Report) {
+    check_colons(prefix, report);
+    check_lengths(prefix, max_length, report);
+}
+
+fn check_colons(prefix: &Prefix, report: &mut Report) {
     let mut with_colon: BTreeMap<&Path, usize> = BTreeMap::new();
     for file in prefix.own_files() {
         // A folder is reported once, for all that it holds.
-        if let Some((_, after_colon)) = file.relative.split_once(':') {
-            file.path
-                .ancestors()
-                .nth(after_colon.matches('/').count())
-                .into_iter()
-                .for_each(|path| *with_colon.entry(path).or_default() += 1);
+        if let Some((_, after_colon)) = file.relative.split_once(':')
+            && let Some(path) = file.path.ancestors().nth(after_colon.matches('/').count())
+        {
+            *with_colon.entry(path).or_default() += 1;
         }
     }
     for (path, count) in with_colon {
         report.add(colon_in_name(path).times(count));
     }
+}
 
+fn check_lengths(prefix: &Prefix, max_length: Option<usize>, report: &mut Report) {
     let limit = max_length.unwrap_or(WINDOWS_LIMIT - WINDOWS_PREFIX.len());
     let lengths = prefix
         .own_files()

@@ -60,7 +60,8 @@ pub(crate) fn check(file: &LibraryFile, catalog: &Catalog, report: &mut Report) 
             _ => "all that it serves will fail".to_owned(),
         };
         let message = format!(
-            "the tree of `{}` selects solution {}, which the file lacks; it does not load, and {served}",
+            "the tree of `{}` selects solution {}, \
+             which the file lacks; it does not load, and {served}",
             file.name,
             list(&dangling, 3),
         );

@@ -78,7 +78,17 @@ pub(super) fn check(subject: &Subject<'_>, report: &mut Report) {
             _ => {}
         }
     }
-    check_whole_parts(subject, report);
+    if subject.resolutions.is_empty() {
+        let message = "the folder has no master catalog, and no file for any GPU";
+        let occurrence = MISSING_MASTER.in_file(&subject.library.root.path, message);
+        report.add(
+            occurrence.help("ship each GPU's master and code objects; only shared files are here"),
+        );
+    }
+    check_lite_parts(subject, report);
+    if !subject.is_requested {
+        skip_rest_of_shared_master(subject, report);
+    }
 }
 
 fn missing_master(subject: &Subject<'_>, resolution: &Resolution<'_>, report: &mut Report) {
@@ -87,8 +97,8 @@ fn missing_master(subject: &Subject<'_>, resolution: &Resolution<'_>, report: &m
     } = resolution;
     let processor = &gpu.processor;
     let message = format!(
-        "{processor} has no master catalog, so nothing will run on it: there is no `TensileLibrary_lazy_{key}.dat`, \
-         `TensileLibrary_{key}.dat` or `TensileLibrary.dat`"
+        "{processor} has no master catalog, so nothing will run on it: there is no \
+         `TensileLibrary_lazy_{key}.dat`, `TensileLibrary_{key}.dat` or `TensileLibrary.dat`"
     );
     let elsewhere = (subject.library.files())
         .find(|file| file.role == Role::Master && file.processor() == Some(key));
@@ -140,75 +150,55 @@ fn missing_file(demand: &Demand<'_>, report: &mut Report) {
         demand.consequence()
     );
     report.add(
-        (MISSING_FILE.in_file(owner, message).subject(&need.name))
-            .help("ship it with the rest; `tl-lint files` on the complete library lists what a target needs"),
+        (MISSING_FILE.in_file(owner, message).subject(&need.name)).help(
+            "ship it with the rest; \
+             `tl-lint files` on the complete library lists what a target needs",
+        ),
     );
 }
 
-/// Parts of which no file is left, so that nothing in the folder asks for them.
-fn check_whole_parts(subject: &Subject<'_>, report: &mut Report) {
-    let (library, root) = (subject.library, &subject.library.root.path);
-    if subject.resolutions.is_empty() {
-        let message = "the folder has no master catalog, and no file for any GPU";
-        report.add(
-            MISSING_MASTER
-                .in_file(root, message)
-                .help("ship each GPU's master and code objects; only shared files are here"),
-        );
+/// Parts of a TensileLite library of which no file is left, so that nothing asks for them.
+fn check_lite_parts(subject: &Subject<'_>, report: &mut Report) {
+    let Subject {
+        library,
+        resolutions,
+        ..
+    } = subject;
+    let is_lite = (resolutions
+        .iter()
+        .flat_map(|resolution| &resolution.catalogs))
+    .filter(|reached| reached.file.role == Role::Shard)
+    .any(|shard| shard.solutions.first().is_some_and(|first| first.is_lite));
+    if !is_lite {
+        return;
     }
-    let shards = || {
-        subject
-            .resolutions
-            .iter()
-            .flat_map(|resolution| &resolution.catalogs)
-            .filter(|reached| reached.file.role == Role::Shard)
-    };
-    let is_lite = shards().any(|shard| {
-        shard
-            .solutions
-            .first()
-            .is_some_and(|solution| solution.is_lite)
-    });
-    let is_installed_hipblaslt = root
-        .parent()
-        .is_some_and(|above| file_name(above) == "hipblaslt");
-    if is_lite && is_installed_hipblaslt && !library.has_extensions() {
-        let message = "there is no `hipblasltExtOpLibrary`, `extop` or `hipblasltTransform` file; softmax, layer norm, amax and matrix transform will fail";
-        report.add(
-            (MISSING_FILE
-                .in_file(root, message)
-                .subject("extensions")
-                .severity(Severity::Warning))
-            .help("ship them, unless nothing that uses this copy calls those operations"),
-        );
+    let root = &library.root.path;
+    let is_installed_hipblaslt = root.parent().map(file_name) == Some("hipblaslt");
+    if is_installed_hipblaslt && !library.has_extensions() {
+        let message = "there is no `hipblasltExtOpLibrary`, `extop` or `hipblasltTransform` file; \
+                       softmax, layer norm, amax and matrix transform will fail";
+        let help = "ship them, unless nothing that uses this copy calls those operations";
+        let occurrence = MISSING_FILE.in_file(root, message).subject("extensions");
+        report.add(occurrence.severity(Severity::Warning).help(help));
     }
-    if is_lite
-        && subject
-            .resolutions
-            .iter()
-            .all(|resolution| resolution.need(Purpose::Mapping).is_none())
-    {
+    if (resolutions.iter()).all(|resolution| resolution.need(Purpose::Mapping).is_none()) {
         report.note(
             "The library has no Mapping file, and its catalogs are of a release that wrote none.",
         );
     }
+}
+
+/// What a master for all GPUs holds for none of those that the files are named for.
+fn skip_rest_of_shared_master(subject: &Subject<'_>, report: &mut Report) {
+    let library = subject.library;
     let named = library.named_processors();
-    let absent: Vec<_> = library
-        .processors_of_shared_master()
-        .into_iter()
-        .filter(|row| !named.contains(row))
-        .collect();
-    if !subject.is_requested && !named.is_empty() && !absent.is_empty() {
-        let what = format!("{}, which the master has rows for", list(&absent, 12));
-        report.skip(
-            MISSING_FILE.id,
-            root,
-            what,
-            "no file is named for them; pass --gpu-targets to say which GPUs count",
-        );
-    }
-    if !subject.is_requested && absent.is_empty() {
+    let absent = &library.processors_of_shared_master() - &named;
+    if absent.is_empty() {
         skip_unplaced_solutions(subject, report);
+    } else if !named.is_empty() {
+        let what = format!("{}, which the master has rows for", list(&absent, 12));
+        let why = "no file is named for them; pass --gpu-targets to say which GPUs count";
+        report.skip(MISSING_FILE.id, &library.root.path, what, why);
     }
 }
 

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
+
 use crate::finding::{Report, declare_rule};
 use crate::model::catalog::Solution;
 use crate::model::code_object::CodeObject;
-use crate::model::library::helpers::{self, Helper, HelperKind, UnknownSpelling};
+use crate::model::library::helpers::{self, Helper, HelperKind, UnknownSpelling, launch_key};
 use crate::model::library::{LibraryFile, Purpose, Resolution};
 
 declare_rule! {
@@ -35,7 +37,7 @@ struct Miss<'a> {
 }
 
 /// The GPUs are judged together, for a name that any of them has shows that the scheme holds.
-pub(crate) fn check(resolutions: &[Resolution<'_>], report: &mut Report) {
+pub(super) fn check(resolutions: &[Resolution<'_>], report: &mut Report) {
     let (mut found_kinds, mut misses) = (BTreeSet::new(), Vec::new());
     for resolution in resolutions {
         look_up(resolution, &mut found_kinds, &mut misses, report);
@@ -82,27 +84,13 @@ fn look_up<'a>(
     };
     let objects: Vec<_> = resolution.objects(&need.found).collect();
     for reached in &resolution.catalogs {
-        let mut known = rustc_hash::FxHashMap::default();
-        for solutions in reached
-            .solutions
-            .chunk_by(|a, b| helpers::launch_key(a) == helpers::launch_key(b))
-        {
-            let absent = known
-                .entry(helpers::launch_key(solutions[0]))
-                .or_insert_with(|| {
-                    let launched =
-                        helpers::of(solutions[0]).unwrap_or_else(|UnknownSpelling(word)| {
-                            let why = format!("it is not known how their names spell `{word}`");
-                            report.skip(
-                                MISSING_HELPER.id,
-                                &reached.file.path,
-                                "some solutions' helper kernels",
-                                why,
-                            );
-                            Vec::new()
-                        });
-                    absent_helpers(launched, &objects, found_kinds)
-                });
+        let mut known = FxHashMap::default();
+        let launch_alike = |a: &&Solution, b: &&Solution| launch_key(a) == launch_key(b);
+        for solutions in reached.solutions.chunk_by(launch_alike) {
+            let absent = known.entry(launch_key(solutions[0])).or_insert_with(|| {
+                let launched = launched_by(solutions[0], reached.file, report);
+                absent_helpers(launched, &objects, found_kinds)
+            });
             misses.extend(absent.iter().map(|(helper, (file, object))| Miss {
                 processor: &resolution.gpu.processor,
                 catalog: reached.file,
@@ -113,6 +101,15 @@ fn look_up<'a>(
             }));
         }
     }
+}
+
+fn launched_by(solution: &Solution, catalog: &LibraryFile, report: &mut Report) -> Vec<Helper> {
+    helpers::of(solution).unwrap_or_else(|UnknownSpelling(word)| {
+        let what = "some solutions' helper kernels";
+        let why = format!("it is not known how their names spell `{word}`");
+        report.skip(MISSING_HELPER.id, &catalog.path, what, why);
+        Vec::new()
+    })
 }
 
 type Searched<'a> = (&'a LibraryFile, &'a CodeObject);
@@ -134,21 +131,19 @@ fn absent_helpers<'a>(
     absent
 }
 
-fn report_miss(
-    Miss {
+fn report_miss(miss: &Miss<'_>, report: &mut Report) {
+    let Miss {
         processor,
         catalog,
-        solutions,
         helper,
         file,
         ..
-    }: &Miss<'_>,
-    report: &mut Report,
-) {
+    } = miss;
     let name = format!("{}{}", helper.name, if helper.is_prefix { "*" } else { "" });
-    for solution in *solutions {
+    for solution in miss.solutions {
         let message = format!(
-            "solution {} ({}) will fail on {processor}: it launches the {} kernel `{name}`, which `{}` lacks",
+            "solution {} ({}) will fail on {processor}: \
+             it launches the {} kernel `{name}`, which `{}` lacks",
             solution.index,
             solution.problem.describe(),
             helper.kind.name(),
@@ -158,9 +153,15 @@ fn report_miss(
             format!(", where it is solution {index}")
         });
         report.add(
-            (MISSING_HELPER.in_file(&catalog.path, message).subject(&*solution.kernel).cause(format!("{processor} {name}")))
-                .related(&file.path, None, "this file was searched")
-                .help(format!("ship the files of one build; if they are, check `_GlobalAccumulation` in the logic file{origin}")),
+            (MISSING_HELPER
+                .in_file(&catalog.path, message)
+                .subject(&*solution.kernel)
+                .cause(format!("{processor} {name}")))
+            .related(&file.path, None, "this file was searched")
+            .help(format!(
+                "ship the files of one build; if they are, \
+                 check `_GlobalAccumulation` in the logic file{origin}"
+            )),
         );
     }
 }

@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::finding::{Report, declare_rule};
-use crate::model::library::Resolution;
+use crate::model::library::name::Role;
+use crate::model::library::{Library, Resolution};
 
 declare_rule! {
     /// ## What it does
@@ -76,7 +77,8 @@ pub(super) fn check_mapping(resolution: &Resolution<'_>, report: &mut Report) {
             .shard_of(first.index)
             .map_or("no shard".to_owned(), |other| format!("`{other}`"));
         let message = format!(
-            "`{}` leads index {} to {leads_to}, but the solution is in `{}`; asking for it by index ({}) will fail on {processor}",
+            "`{}` leads index {} to {leads_to}, but the solution is in `{}`; \
+             asking for it by index ({}) will fail on {processor}",
             file.name,
             first.index,
             shard.file.name,
@@ -91,5 +93,15 @@ pub(super) fn check_mapping(resolution: &Resolution<'_>, report: &mut Report) {
             .related(&shard.file.path, None, "the solution is here")
             .help("ship the Mapping of the same build as the shards"),
         );
+    }
+}
+
+pub(super) fn skip_uid_mapping(library: &Library, report: &mut Report) {
+    if (library.files()).any(|file| file.role == Role::UidMapping && file.is_read()) {
+        let (what, why) = (
+            "the ids in the UidMapping file",
+            "its format is not settled",
+        );
+        report.skip(WRONG_MAPPING.id, &library.root.path, what, why);
     }
 }

@@ -128,7 +128,8 @@ fn missing(
     );
     let help = match nearest {
         Some(nearest) => format!(
-            "ship the catalog and the code object of one build; the nearest kernel in the file is `{nearest}`"
+            "ship the catalog and the code object of one build; \
+             the nearest kernel in the file is `{nearest}`"
         ),
         None => "ship the catalog and the code object of one build".to_owned(),
     };

@@ -26,16 +26,31 @@ declare_rule! {
 pub(crate) fn not_beside_host(host: &Path, product: Product, is_certain: bool) -> Occurrence {
     let folder = host.parent().map(file_name).unwrap_or_default();
     let message = format!(
-        "`{}` has no device library: `{folder}/{}/library` is missing or empty, so every GEMM will fail on every GPU",
+        "`{}` has no device library: `{folder}/{}/library` is missing or empty, \
+         so every GEMM will fail on every GPU",
         file_name(host),
         product.name()
     );
     (MISSING_LIBRARY.in_file(host, message))
-        .severity(if is_certain { Severity::Error } else { Severity::Warning })
-        .help("install the library folder there; if it is in another package, name both with --overlay")
+        .severity(if is_certain {
+            Severity::Error
+        } else {
+            Severity::Warning
+        })
+        .help(
+            "install the library folder there; \
+             if it is in another package, name both with --overlay",
+        )
 }
 
 pub(crate) fn none_at_all(path: &Path) -> Occurrence {
-    (MISSING_LIBRARY.in_file(path, "there is no device library here: no folder holds `TensileLibrary*` catalogs"))
-        .help("give --manifest an install prefix, a library folder or its manifest; if this is one, the build left the library out")
+    (MISSING_LIBRARY.in_file(
+        path,
+        "there is no device library here: \
+         no folder holds `TensileLibrary*` catalogs",
+    ))
+    .help(
+        "give --manifest an install prefix, a library folder or its manifest; \
+         if this is one, the build left the library out",
+    )
 }

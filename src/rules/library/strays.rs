@@ -6,7 +6,7 @@ use super::Subject;
 use crate::finding::{Report, declare_rule};
 use crate::model::layout::file_name;
 use crate::model::library::name::Role;
-use crate::model::library::{Contents, Folder, LibraryFile};
+use crate::model::library::{Folder, LibraryFile};
 use crate::model::target::runs_on;
 
 declare_rule! {
@@ -50,14 +50,13 @@ pub(super) fn check(subject: &Subject<'_>, report: &mut Report) {
             check_unsearched(subject, folder, report);
             continue;
         }
-        let is_judged = |file: &&LibraryFile| {
-            !matches!(file.contents, Contents::NotRead) && !used.contains(&file.path)
-        };
+        let is_judged = |file: &&LibraryFile| file.is_read() && !used.contains(&file.path);
         for file in folder.files.values().filter(is_judged) {
             match folder.processor().zip(file.processor()) {
                 Some((own, named)) if runs_on(named, own) != Some(true) => {
                     let message = format!(
-                        "`{}` is named for {named}, but lies in the folder of {own}, where it is never opened",
+                        "`{}` is named for {named}, \
+                         but lies in the folder of {own}, where it is never opened",
                         file.name
                     );
                     report.add(

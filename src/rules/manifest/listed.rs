@@ -130,7 +130,8 @@ pub(crate) fn nowhere(placed: &Placed) -> Occurrence {
 fn advice_for_missing(place: &Path) -> &'static str {
     match name::role_of(file_name(place)) {
         Some(name::Role::Master) => {
-            "ship it; if the build never wrote it, check that the processor is among Tensile's supported ISAs"
+            "ship it; if the build never wrote it, \
+             check that the processor is among Tensile's supported ISAs"
         }
         _ => "build or install again, and look at the steps that copy or prune the tree",
     }

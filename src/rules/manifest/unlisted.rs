@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
+
 use crate::finding::{Report, Severity, declare_rule};
 use crate::input::manifest::Placed;
 use crate::model::layout::file_name;
@@ -25,19 +27,15 @@ declare_rule! {
 /// `files` lie under the manifest's base, and no manifest of its kind lists them.
 pub(crate) fn check(placed: &Placed, listed_count: usize, files: &[&Path], report: &mut Report) {
     let is_shared_prefix = !placed.is_of_library() && files.len() > listed_count;
+    let listed_folders: FxHashSet<_> = placed.places.iter().map(|place| place.parent()).collect();
     let mut is_incomplete = false;
     for &file in files {
         let role = name::role_of(file_name(file));
         if placed.is_of_library() && is_added_later(file, role) {
             continue;
         }
-        let is_beside_listed = || {
-            placed
-                .places
-                .iter()
-                .any(|place| place.parent() == file.parent())
-        };
-        let is_part_of_library = role.is_some() && (!is_shared_prefix || is_beside_listed());
+        let is_beside_listed = listed_folders.contains(&file.parent());
+        let is_part_of_library = role.is_some() && (!is_shared_prefix || is_beside_listed);
         if is_shared_prefix && !is_part_of_library {
             is_incomplete = true;
             continue;
@@ -48,21 +46,30 @@ pub(crate) fn check(placed: &Placed, listed_count: usize, files: &[&Path], repor
             file_name(&placed.path)
         );
         report.add(
-            (UNLISTED_FILE.in_file(file, message).subject(file_name(&placed.path)))
-                .severity(if is_part_of_library { Severity::Error } else { Severity::Warning })
-                .related(&placed.path, None, "the manifest")
-                .help("delete it if it is left from another build; otherwise the manifest is the stale file"),
+            (UNLISTED_FILE
+                .in_file(file, message)
+                .subject(file_name(&placed.path)))
+            .severity(if is_part_of_library {
+                Severity::Error
+            } else {
+                Severity::Warning
+            })
+            .related(&placed.path, None, "the manifest")
+            .help(
+                "delete it if it is left from another build; \
+                 otherwise the manifest is the stale file",
+            ),
         );
     }
     if is_incomplete {
         let why = "most files of the prefix belong to other packages";
-        report.skip(
-            UNLISTED_FILE.id,
-            &placed.path,
-            "unlisted files outside the library folders",
-            why,
-        );
+        skip_outside_libraries(placed, why, report);
     }
+}
+
+pub(crate) fn skip_outside_libraries(placed: &Placed, why: &str, report: &mut Report) {
+    let what = "unlisted files outside the library folders";
+    report.skip(UNLISTED_FILE.id, &placed.path, what, why);
 }
 
 /// Files of a library folder that other steps than Tensile's write.

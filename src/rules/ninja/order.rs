@@ -69,15 +69,14 @@ pub(crate) fn check(
     for (&file, steps) in &mut declared {
         steps.sort_unstable();
         steps.dedup();
-        unordered(
+        let found = unordered(
             &MISSING_ORDER,
             build,
             file,
             steps,
             "is declared to be needed",
-        )
-        .into_iter()
-        .for_each(|found| report.add(found));
+        );
+        report.occurrences.extend(found);
     }
     for (file, mut steps) in plugins.by_plugin {
         // The pair that was declared has already said it.
@@ -86,15 +85,9 @@ pub(crate) fn check(
                 .get(&file)
                 .is_none_or(|said| said.binary_search(step).is_err())
         });
-        unordered(
-            &UNORDERED_PLUGIN,
-            build,
-            file,
-            &steps,
-            "the compiler loads as a plugin",
-        )
-        .into_iter()
-        .for_each(|found| report.add(found));
+        let why = "the compiler loads as a plugin";
+        let found = unordered(&UNORDERED_PLUGIN, build, file, &steps, why);
+        report.occurrences.extend(found);
     }
     if plugins.unexpanded > 0 {
         report.skip(
@@ -144,7 +137,8 @@ fn unordered(
         )
     };
     let (manifest, span) = build.place(producer);
-    let help = "in CMake, depend on an `add_custom_target` that depends on the file: `add_dependencies` on a library delays only the link";
+    let help = "in CMake, depend on an `add_custom_target` that depends on the file: \
+                `add_dependencies` on a library delays only the link";
     Some(
         occurrence
             .subject(graph.path(file))

@@ -7,7 +7,7 @@ use crate::finding::{Occurrence, Report, declare_rule, list};
 use crate::formats::kpack::Reference;
 use crate::model::code_object::ObjectFile;
 use crate::model::layout::file_name;
-use crate::model::target::{TargetId, runs_on};
+use crate::model::target::{TargetId, is_generic, processor_of, runs_on};
 
 declare_rule! {
     /// ## What it does
@@ -73,9 +73,7 @@ pub(crate) fn check_archives(
         );
     }
     for processor in processors(targets) {
-        let serves = |held: &String| {
-            runs_on(held.split(':').next().unwrap_or(held), processor) != Some(false)
-        };
+        let serves = |held: &String| runs_on(processor_of(held), processor) != Some(false);
         if !held.iter().any(serves) {
             let detail = format!(
                 "no readable kpack archive at {places} holds `{}` for it",
@@ -92,7 +90,7 @@ pub(crate) fn check_archives(
 /// A generic target is no GPU, and code for each of its members serves as well.
 fn processors(targets: &[TargetId]) -> BTreeSet<&str> {
     (targets.iter().map(|target| target.processor.as_str()))
-        .filter(|processor| !processor.ends_with("-generic"))
+        .filter(|processor| !is_generic(processor))
         .collect()
 }
 

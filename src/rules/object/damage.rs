@@ -3,7 +3,7 @@
 use super::Setting;
 use crate::finding::{Report, Rule, declare_rule};
 use crate::formats::binary::BinaryError;
-use crate::model::code_object::{CodeObject, ObjectFile};
+use crate::model::code_object::{CodeObject, Image, ObjectFile};
 use crate::rules::file::unreadable::{OVER_LIMIT, UNREADABLE};
 
 declare_rule! {
@@ -62,7 +62,8 @@ declare_rule! {
     WRONG_HASH = "object/wrong-hash", Error
 }
 
-const TAKE_AGAIN: &str = "take the file from the build again; if it is sound there, look at the steps that copy, strip or compress it";
+const TAKE_AGAIN: &str = "take the file from the build again; if it is sound there, \
+                          look at the steps that copy, strip or compress it";
 
 /// Reports a built file that could not be read. `damaged` is the rule for its kind of file.
 pub(crate) fn unreadable(
@@ -91,7 +92,17 @@ pub(crate) fn unreadable(
 }
 
 pub(super) fn check(file: &ObjectFile, setting: &Setting<'_>, report: &mut Report) {
-    let path = setting.path;
+    check_hashes(file, setting, report);
+    for image in &file.images {
+        check_image(image, setting, report);
+    }
+    if !file.portable_units.is_empty() {
+        let why = "it is bitcode or SPIR-V, which is compiled only when it is loaded";
+        report.skip(NOT_LOADABLE.id, setting.path, "some device code", why);
+    }
+}
+
+fn check_hashes(file: &ObjectFile, setting: &Setting<'_>, report: &mut Report) {
     for compression in file
         .bundles()
         .iter()
@@ -100,57 +111,58 @@ pub(super) fn check(file: &ObjectFile, setting: &Setting<'_>, report: &mut Repor
         match compression.hash_matches {
             Some(true) => {}
             Some(false) => {
-                let message = setting.fails("does not match the hash in its header, so it has changed since it was compressed");
-                report.add(
-                    WRONG_HASH
-                        .in_file(path, message)
-                        .cause("hash")
-                        .help(TAKE_AGAIN),
-                );
+                let what = "does not match the hash in its header, \
+                            so it has changed since it was compressed";
+                let occurrence = WRONG_HASH.in_file(setting.path, setting.fails(what));
+                report.add(occurrence.cause("hash").help(TAKE_AGAIN));
             }
-            None => report.skip(
-                WRONG_HASH.id,
-                path,
-                "the hashes of compressed bundles",
-                "only --manifest verifies them",
-            ),
+            None => {
+                let (what, why) = (
+                    "the hashes of compressed bundles",
+                    "only --manifest verifies them",
+                );
+                report.skip(WRONG_HASH.id, setting.path, what, why);
+            }
         }
     }
-    for image in &file.images {
-        let object = &image.object;
-        let (rule, what, help) = if !object.is_linked {
-            (
-                &NOT_LOADABLE,
-                "is not a linked shared object for the HSA runtime",
-                "ship the linker's output, not the assembler's",
-            )
-        } else if object.version < *CodeObject::VERSIONS.start() {
-            (
-                &NOT_LOADABLE,
-                "has the obsolete code-object version 2, which is unsupported",
-                "build it with a current toolchain",
-            )
-        } else if object.version > *CodeObject::VERSIONS.end() {
-            let why = format!(
-                "code-object version {} is newer than this version of tl-lint",
-                object.version
-            );
-            report.skip(NOT_LOADABLE.id, path, "a code object's kernels", why);
-            continue;
-        } else if !object.has_string_table {
-            (
-                &STRIPPED,
-                "was stripped of its string table, `.strtab`",
-                "keep `*.co` and `*.hsaco` out of the packaging step that runs `strip`",
-            )
-        } else {
-            continue;
-        };
-        report.add(
-            rule.in_file(path, setting.fails(what))
-                .subject(image.describe_target())
-                .cause(what)
-                .help(help),
+}
+
+fn check_image(image: &Image, setting: &Setting<'_>, report: &mut Report) {
+    let (object, version) = (&image.object, image.object.version);
+    let (rule, what, help) = if !object.is_linked {
+        (
+            &NOT_LOADABLE,
+            "is not a linked shared object for the HSA runtime",
+            "ship the linker's output, not the assembler's",
+        )
+    } else if version < *CodeObject::VERSIONS.start() {
+        (
+            &NOT_LOADABLE,
+            "has the obsolete code-object version 2, which is unsupported",
+            "build it with a current toolchain",
+        )
+    } else if version > *CodeObject::VERSIONS.end() {
+        let why = format!("code-object version {version} is newer than this version of tl-lint");
+        return report.skip(
+            NOT_LOADABLE.id,
+            setting.path,
+            "a code object's kernels",
+            why,
         );
-    }
+    } else if !object.has_string_table {
+        (
+            &STRIPPED,
+            "was stripped of its string table, `.strtab`",
+            "keep `*.co` and `*.hsaco` out of the packaging step that runs `strip`",
+        )
+    } else {
+        return;
+    };
+    let occurrence = rule.in_file(setting.path, setting.fails(what));
+    report.add(
+        occurrence
+            .subject(image.describe_target())
+            .cause(what)
+            .help(help),
+    );
 }

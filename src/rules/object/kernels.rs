@@ -7,8 +7,8 @@ use crate::model::code_object::{CodeObject, Descriptor, Image, Limits, Metadata}
 
 declare_rule! {
     /// ## What it does
-    /// Checks that each kernel has metadata and a 64-byte descriptor, that the descriptor points
-    /// at an aligned place in the code. It warns if the two differ on the wave size.
+    /// Checks that each kernel has metadata and a 64-byte descriptor, and that the descriptor
+    /// points at an aligned place in the code. It warns if the two differ on the wave size.
     ///
     /// ## Why it matters
     /// The runtime finds a kernel through its metadata and starts it from its descriptor. With

@@ -35,7 +35,8 @@ pub(crate) fn check(
         return;
     }
     let message = format!(
-        "on {processor}, solution {} ({}) launches {} threads in a workgroup, but its kernel takes at most {most}: `{}`",
+        "on {processor}, solution {} ({}) launches {} threads in a workgroup, \
+         but its kernel takes at most {most}: `{}`",
         solution.index,
         solution.problem.describe(),
         solution.workgroup_size,

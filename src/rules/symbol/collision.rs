@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::examples;
 use super::policy::Judged;
-use crate::finding::{Report, declare_rule, list, plural};
+use crate::finding::{Occurrence, Report, declare_rule, list, plural};
 use crate::formats::host::Symbol;
-use crate::model::shared_library::{is_vtable_or_static, namespace};
+use crate::model::shared_library::SharedLibrary;
+use crate::model::shared_library::symbols::{is_vtable_or_static, namespace};
 
 declare_rule! {
     /// ## What it does
@@ -39,62 +40,79 @@ declare_rule! {
     SHARED_INTERNAL_STATE = "symbol/shared-internal-state", Warning
 }
 
-pub(crate) fn check(libraries: &[Judged<'_>], report: &mut Report) {
-    let mut definitions: FxHashMap<&str, Vec<(usize, &Symbol)>> = FxHashMap::default();
-    for (index, judged) in libraries
-        .iter()
-        .enumerate()
-        .filter(|(_, judged)| judged.library.is_elf())
-    {
-        for (symbol, _) in judged.questionable_exports() {
-            if symbol.is_strong || is_embedded_state(judged, &symbol.name) {
-                definitions
-                    .entry(&symbol.name)
-                    .or_default()
-                    .push((index, symbol));
-            }
-        }
-    }
+/// A symbol, after the position of its library.
+type Definition<'a> = (usize, &'a Symbol);
 
+pub(crate) fn check(libraries: &[Judged<'_>], report: &mut Report) {
+    let collide = |(first, earlier): Definition<'_>, (second, later): Definition<'_>| {
+        let versions = earlier.version.as_ref().zip(later.version.as_ref());
+        libraries[first].library.name != libraries[second].library.name
+            && versions.is_none_or(|(earlier, later)| earlier == later)
+    };
     // Each definition is held against the first that it collides with.
     let mut shared: BTreeMap<(usize, usize, bool), Vec<&str>> = BTreeMap::new();
-    for (name, definitions) in &definitions {
-        for (position, &(second, later)) in definitions.iter().enumerate() {
-            let rival = definitions[..position].iter().find(|&&(first, earlier)| {
-                let versions_differ = earlier.version.is_some()
-                    && later.version.is_some()
-                    && earlier.version != later.version;
-                libraries[first].library.name != libraries[second].library.name && !versions_differ
-            });
-            if let Some(&(first, earlier)) = rival {
+    for (name, definitions) in definitions(libraries) {
+        for (position, &later) in definitions.iter().enumerate() {
+            let mut rivals = definitions[..position].iter();
+            if let Some(&(first, earlier)) = rivals.find(|&&earlier| collide(earlier, later)) {
+                let is_strong = earlier.is_strong && later.1.is_strong;
                 shared
-                    .entry((second, first, earlier.is_strong && later.is_strong))
+                    .entry((later.0, first, is_strong))
                     .or_default()
                     .push(name);
             }
         }
     }
-
     for ((second, first, is_strong), mut symbols) in shared {
         symbols.dedup();
         let (library, other) = (libraries[second].library, libraries[first].library);
-        let (rule, noun) = if is_strong {
-            (&DUPLICATE_EXPORT, "strong symbol")
-        } else {
-            (&SHARED_INTERNAL_STATE, "weak data symbol")
-        };
-        let (names, count) = (
-            format!("{} and {}", library.file_name(), other.file_name()),
-            plural(symbols.len(), noun),
-        );
-        report.add(
-            rule.in_file(&library.path, format!("{names} both export {count} ({}): {}", by_namespace(&symbols), examples(&symbols)))
-                .subject(other.name.as_str())
-                .times(symbols.len())
-                .related(&other.path, None, "the other library that defines them")
-                .help("hide them in both with a version script, or move the code to one library that both need"),
-        );
+        report.add(describe(library, other, is_strong, &symbols));
     }
+}
+
+/// The exports that can take the place of another library's, by name.
+fn definitions<'a>(libraries: &[Judged<'a>]) -> FxHashMap<&'a str, Vec<Definition<'a>>> {
+    let mut definitions = FxHashMap::<_, Vec<_>>::default();
+    for (index, judged) in libraries.iter().enumerate() {
+        if !judged.library.is_elf() {
+            continue;
+        }
+        for (symbol, _) in judged.questionable_exports() {
+            let name = symbol.name.as_str();
+            if symbol.is_strong || is_embedded_state(judged, name) {
+                definitions.entry(name).or_default().push((index, symbol));
+            }
+        }
+    }
+    definitions
+}
+
+fn describe(
+    library: &SharedLibrary,
+    other: &SharedLibrary,
+    is_strong: bool,
+    symbols: &[&str],
+) -> Occurrence {
+    let (rule, noun) = if is_strong {
+        (&DUPLICATE_EXPORT, "strong symbol")
+    } else {
+        (&SHARED_INTERNAL_STATE, "weak data symbol")
+    };
+    let message = format!(
+        "{} and {} both export {} ({}): {}",
+        library.file_name(),
+        other.file_name(),
+        plural(symbols.len(), noun),
+        by_namespace(symbols),
+        examples(symbols)
+    );
+    let help =
+        "hide them in both with a version script, or move the code to one library that both need";
+    rule.in_file(&library.path, message)
+        .subject(other.name.as_str())
+        .times(symbols.len())
+        .related(&other.path, None, "the other library that defines them")
+        .help(help)
 }
 
 /// A library that needs the part's own library has its copies from that part's headers.

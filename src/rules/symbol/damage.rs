@@ -25,9 +25,12 @@ pub(crate) fn cannot_load(path: &Path, error: &Error) -> Occurrence {
     let message = format!("{} {error}", layout::file_name(path));
     match error {
         Error::Read(BinaryError::Io(why)) => unreadable::cannot_read(path, why),
-        Error::Read(BinaryError::OverLimit(_)) => OVER_LIMIT.in_file(path, message).help("link the library again"),
-        _ => DAMAGED_LIBRARY
+        Error::Read(BinaryError::OverLimit(_)) => OVER_LIMIT
             .in_file(path, message)
-            .help("compare it with the linker's output: stripping, patching or copying may have damaged it"),
+            .help("link the library again"),
+        _ => DAMAGED_LIBRARY.in_file(path, message).help(
+            "compare it with the linker's output: stripping, \
+             patching or copying may have damaged it",
+        ),
     }
 }

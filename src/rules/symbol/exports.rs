@@ -6,7 +6,8 @@ use std::path::Path;
 use super::examples;
 use super::policy::{Judged, Verdict};
 use crate::finding::{Occurrence, Report, declare_rule, plural};
-use crate::model::shared_library::{SharedLibrary, is_llvm_global_state, namespace};
+use crate::model::shared_library::SharedLibrary;
+use crate::model::shared_library::symbols::{is_llvm_global_state, namespace};
 
 declare_rule! {
     /// ## What it does
@@ -117,7 +118,8 @@ fn describe(library: &SharedLibrary, cause: Cause<'_>, symbols: &[&str]) -> Occu
     let hide = if library.is_elf() {
         "link with a version script that lists the public interface and ends in `local: *;`"
     } else {
-        "build the embedded code without `__declspec(dllexport)`, and turn off WINDOWS_EXPORT_ALL_SYMBOLS"
+        "build the embedded code without `__declspec(dllexport)`, \
+         and turn off WINDOWS_EXPORT_ALL_SYMBOLS"
     };
     let (rule, noun, which, subject, help) = match cause {
         Cause::Leaked(scope) => (

@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 use super::examples;
 use super::policy::Judged;
 use crate::finding::{Report, declare_rule, list, plural};
-use crate::model::shared_library::{Closure, LibraryName, is_from_toolchain, is_of_product};
+use crate::model::shared_library::symbols::{is_from_toolchain, is_of_product};
+use crate::model::shared_library::{Closure, LibraryName};
 
 declare_rule! {
     /// ## What it does

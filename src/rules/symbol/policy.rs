@@ -5,7 +5,8 @@ use std::cell::LazyCell;
 use crate::formats::host::Symbol;
 use crate::formats::mangling;
 use crate::model::export_list::{ExportList, Listing};
-use crate::model::shared_library::{SharedLibrary, namespace};
+use crate::model::shared_library::SharedLibrary;
+use crate::model::shared_library::symbols::namespace;
 use crate::settings::host::{Glob, Symbols};
 
 /// A library that the rules judge, with the policy that applies to it.

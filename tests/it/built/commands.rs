@@ -168,6 +168,10 @@ fn inspect_says_why_it_cannot() {
         .run(&["inspect", "k.co"])
         .refused(&["k.co is empty"]);
     project
+        .write("k.so", "")
+        .run(&["inspect", "k.so"])
+        .refused(&["k.so is empty"]);
+    project
         .run(&["inspect", "notes.txt"])
         .refused(&["notes.txt is no"]);
 }

@@ -181,3 +181,42 @@ fn an_installed_hipblaslt_without_any_extension_file_is_a_warning() {
         "warning"
     );
 }
+
+#[test]
+fn shards_together_miss_no_gpu_that_only_the_host_library_claims() {
+    let project = installed(&["gfx1030"]);
+    let code = bundle_for(&["gfx942", "gfx1030"], &["axpy"]);
+    project.link_with_section(HOST, ".hip_fatbin", &code);
+    let found = (1..=5).map(|index| {
+        let ran = project.lint(&["--shard", &format!("{index}/5")]);
+        ran.of_rule("library/missing-master").len()
+    });
+    assert_eq!(found.sum::<usize>(), 1);
+}
+
+#[test]
+fn other_libraries_of_the_prefix_have_targets_of_their_own() {
+    let project = installed(&["gfx942"]);
+    let code = |gpu| bundle_for(&[gpu], &["axpy"]);
+    let other = "lib/graphs/libgraphs.so";
+    project
+        .link_with_section(HOST, ".hip_fatbin", &code("gfx942"))
+        .link_with_section(other, ".hip_fatbin", &code("gfx1030"))
+        .link("python/rocblas.cpython-312-x86_64-linux-gnu.so", "", &[]);
+    project
+        .lint(&["--manifest", "--gpu-targets", "gfx942"])
+        .clean();
+    let named = project.lint(&[other, "--gpu-targets", "gfx942"]);
+    named.fires("object/missing-target", &["libgraphs.so"]);
+}
+
+#[test]
+fn versions_side_by_side_each_have_their_own_folder() {
+    let project = Project::new();
+    for (version, gpu) in [("4.4", "gfx1030"), ("5.1", "gfx942")] {
+        Library::classic(&[gpu]).write_to(&project, &format!("lib/rocblas/{version}.1/library"));
+        let code = bundle_for(&[gpu], &["axpy"]);
+        project.link_with_section(&format!("{HOST}.{version}"), ".hip_fatbin", &code);
+    }
+    project.lint(&[]).clean();
+}

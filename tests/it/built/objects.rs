@@ -317,3 +317,10 @@ fn a_solutions_workgroup_must_fit_its_kernel() {
     );
     with_rows(2).quiet("object/workgroup-too-large");
 }
+
+#[test]
+fn bitcode_in_place_of_a_shards_kernels_is_no_pass() {
+    let bitcode = bundle(&[("gfx942", b"BC\xc0\xde".to_vec())]);
+    let library = Library::lite(&["gfx942"]).with("TensileLibrary_Type_HH_gfx942.co", bitcode);
+    library.lint(&[]).clean().not_checked("object/not-loadable");
+}

@@ -1,5 +1,7 @@
 //! From a GPU's master to its shards and its Mapping.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashSet;
 
 use super::{Need, Purpose, Reached, Resolution};
@@ -8,64 +10,47 @@ use crate::model::library::LibraryFile;
 use crate::model::library::name::{self, Format, Role};
 use crate::model::target::Isa;
 
+const BY_INDEX: &str = "look-ups by solution index";
+
 impl<'l> Resolution<'l> {
     /// Walks the placeholders, and then adds the shards that only the Mapping names.
     pub(super) fn follow_catalogs(&mut self, master: &'l LibraryFile) {
-        let mut seen = FxHashSet::from_iter([master.stem_and_format().0]);
+        let (stem, format) = master.stem_and_format();
+        let mut seen = FxHashSet::from_iter([stem]);
         self.open(master, &mut seen);
-        let format = master.stem_and_format().1;
-        let own = format!("TensileLiteLibrary_lazy_{}_Mapping", self.key);
-        let is_per_gpu = self.folder.target.is_some()
-            || self
-                .folder
-                .files
-                .values()
-                .any(|file| file.role == Role::Mapping && file.target.is_some());
-        let shared = "TensileLiteLibrary_lazy_Mapping";
-        let is_shared = !self
-            .folder
-            .files
-            .values()
-            .any(|file| file.role == Role::Mapping && file.target.is_some());
-        let mapping = self.first_catalog_need(
-            Purpose::Mapping,
-            &own,
-            is_shared.then_some(shared),
-            is_per_gpu,
-            format,
-        );
-        let mut solutions = self
-            .catalogs
-            .iter()
-            .skip(1)
-            .flat_map(|shard| &shard.solutions);
-        if !mapping.found.is_empty()
-            || solutions.any(|solution| solution.is_lite && !solution.predates_mapping)
-        {
-            self.needs.push(Need {
-                serves: "look-ups by solution index".into(),
-                ..mapping
-            });
-        }
-        if let Some((file, mapping)) = self.mapping() {
-            let key = self.key.clone();
-            let is_ours = |shard: &&str| {
-                file.target.is_some()
-                    || name::target_of(shard).is_some_and(|target| target.processor == key)
-            };
-            for shard in mapping.shards().filter(is_ours) {
-                if let Some(found) =
-                    self.need_shard(shard, format, file, "look-ups by solution index", &mut seen)
-                {
-                    self.open(found, &mut seen);
-                }
+        self.need_mapping(format);
+        let Some((file, mapping)) = self.mapping() else {
+            return;
+        };
+        for shard in mapping.shards() {
+            let is_ours = file.target.is_some()
+                || name::target_of(shard).is_some_and(|target| target.processor == self.key);
+            if is_ours
+                && let Some(found) = self.need_shard(shard, format, file, BY_INDEX, &mut seen)
+            {
+                self.open(found, &mut seen);
             }
+        }
+    }
+
+    fn need_mapping(&mut self, format: Format) {
+        let own = format!("TensileLiteLibrary_lazy_{}_Mapping", self.key);
+        // A release that gives each GPU a Mapping of its own ignores the shared one.
+        let shared =
+            (!self.folder.names_gpu_in(Role::Mapping)).then_some("TensileLiteLibrary_lazy_Mapping");
+        let is_per_gpu = self.folder.is_per_gpu(Role::Mapping);
+        let mapping = self.first_catalog_need(Purpose::Mapping, &own, shared, is_per_gpu, format);
+        let is_due = (self.catalogs.iter().skip(1))
+            .flat_map(|shard| &shard.solutions)
+            .any(|solution| solution.is_lite && !solution.predates_mapping);
+        if is_due || !mapping.found.is_empty() {
+            self.needs.push(mapping.serving(BY_INDEX));
         }
     }
 
     /// Adds `first` and every shard that it leads to.
     fn open(&mut self, first: &'l LibraryFile, seen: &mut FxHashSet<&'l str>) {
-        let mut pending = std::collections::VecDeque::from([first]);
+        let mut pending = VecDeque::from([first]);
         while let Some(file) = pending.pop_front() {
             let Some(catalog) = file.catalog() else {
                 continue;

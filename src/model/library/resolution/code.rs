@@ -9,60 +9,66 @@ use crate::model::catalog::Solution;
 use crate::model::library::LibraryFile;
 use crate::model::library::name::{self, Format, Role};
 
+const ASSEMBLED: &str = ".co";
+const COMPILED: &str = ".hsaco";
 const EXTENSION_OPERATIONS: &str = "softmax, layer norm and amax";
 const GFX950_KERNELS: &str = "rr_custom_kernels_gfx950.co";
 
 impl<'l> Resolution<'l> {
     pub(super) fn need_kernels(&mut self) {
         let key = &self.key;
-        let mut helpers =
-            self.code_need(Purpose::Helpers, &format!("Kernels.so-000-{key}"), ".hsaco");
+        let mut helpers = self
+            .code_need(Purpose::Helpers, &format!("Kernels.so-000-{key}"), COMPILED)
+            .serving("whatever launches a helper or source kernel");
         let mut needs = Vec::new();
-        for Reached {
-            file, solutions, ..
+        for &Reached {
+            file,
+            ref solutions,
+            ..
         } in &self.catalogs
         {
             let (stem, _) = file.stem_and_format();
             let (source, assembly): (Vec<&Solution>, Vec<_>) =
                 solutions.iter().partition(|solution| solution.is_source);
-            let files = if file.role == Role::Master {
+            if file.role == Role::Master {
                 helpers.solutions.extend(source);
-                vec![(format!("TensileLibrary_{key}"), ".co", assembly)]
-            } else if stem.contains("fallback") && file.target.is_none() {
-                vec![
-                    (stem.into(), ".co", assembly),
-                    (format!("{stem}_{key}"), ".hsaco", source),
-                ]
-            } else {
-                vec![
-                    (stem.into(), ".co", assembly),
-                    (stem.into(), ".hsaco", source),
-                ]
-            };
-            for (stem, extension, solutions) in files
-                .into_iter()
-                .filter(|(.., solutions)| !solutions.is_empty())
-            {
-                needs.push(Need {
-                    referrer: Some(file),
-                    serves: if file.role == Role::Master {
-                        "all assembly solutions".into()
-                    } else {
-                        solutions[0].problem.describe()
-                    },
-                    solutions,
-                    ..self.code_need(Purpose::Kernels, &stem, extension)
-                });
+                let own =
+                    self.kernels_need(file, &format!("TensileLibrary_{key}"), ASSEMBLED, assembly);
+                needs.extend(own.map(|need| need.serving("all assembly solutions")));
+                continue;
             }
+            let is_shared = stem.contains("fallback") && file.target.is_none();
+            let source_stem = if is_shared {
+                &format!("{stem}_{key}")
+            } else {
+                stem
+            };
+            needs.extend(self.kernels_need(file, stem, ASSEMBLED, assembly));
+            needs.extend(self.kernels_need(file, source_stem, COMPILED, source));
         }
         // Unmerged builds have a file for each kernel in place of the master's one.
         let unmerged = self.preloaded().find(|file| file.name.starts_with("Cijk"));
         if let Some(own) = needs.first_mut().filter(|own| own.found.is_empty()) {
             own.found.extend(unmerged);
         }
-        helpers.serves = "whatever launches a helper or source kernel".into();
         self.needs.push(helpers);
         self.needs.extend(needs);
+    }
+
+    /// The file that holds the kernels of `solutions`, if there are any.
+    fn kernels_need(
+        &self,
+        catalog: &'l LibraryFile,
+        stem: &str,
+        extension: &str,
+        solutions: Vec<&'l Solution>,
+    ) -> Option<Need<'l>> {
+        Some(Need {
+            referrer: Some(catalog),
+            serves: solutions.first()?.problem.describe(),
+            solutions,
+            ..self.code_need(Purpose::Kernels, stem, extension)
+        })
     }
 
     pub(super) fn need_companions(&mut self) {
@@ -71,95 +77,81 @@ impl<'l> Resolution<'l> {
             matches!(file.role, Role::UidMapping | Role::OtherCode)
                 && file.processor() == Some(&self.key)
         };
-        let files = self
-            .folder
-            .files
-            .values()
-            .filter(is_companion)
-            .chain(self.preloaded());
-        let names: BTreeSet<_> = files
+        let companions = self.folder.files.values().filter(is_companion);
+        let names: BTreeSet<_> = (companions.chain(self.preloaded()))
             .map(|file| &file.name)
             .filter(|name| !named.contains(name))
             .collect();
-        let needs: Vec<_> = (names.into_iter())
-            .map(|name| Need {
-                serves: "whatever uses it".into(),
-                ..Need::new(
-                    Purpose::Companion,
-                    name.clone(),
-                    self.folder.files.get(name).into_iter().collect(),
-                )
-            })
-            .collect();
-        self.needs.extend(needs);
+        for name in names {
+            let need = self.file_need(Purpose::Companion, name);
+            self.needs.push(need.serving("whatever uses it"));
+        }
     }
 
     pub(super) fn need_extensions(&mut self) {
-        let key = self.key.clone();
-        let is_per_gpu = |role| {
-            self.folder.target.is_some()
-                || self
-                    .folder
-                    .files
-                    .values()
-                    .any(|file| file.role == role && file.target.is_some())
-        };
-        let own = self.code_need(
-            Purpose::Transform,
-            &format!("hipblasltTransform_{key}"),
-            ".hsaco",
-        );
-        let shared = self.code_need(Purpose::Transform, "hipblasltTransform", ".hsaco");
-        let takes_own =
-            !own.found.is_empty() || shared.found.is_empty() && is_per_gpu(Role::Transform);
-        let transform = Need {
-            serves: "matrix transform".into(),
-            ..if takes_own { own } else { shared }
-        };
-        let own = format!("hipblasltExtOpLibrary_{key}");
+        self.need_transform();
         let ext_ops = self.first_catalog_need(
             Purpose::ExtOps,
-            &own,
+            &format!("hipblasltExtOpLibrary_{}", self.key),
             Some("hipblasltExtOpLibrary"),
-            is_per_gpu(Role::ExtOps),
+            self.folder.is_per_gpu(Role::ExtOps),
             Format::MessagePack,
         );
-        let ext_ops = Need {
-            serves: EXTENSION_OPERATIONS.into(),
-            ..ext_ops
-        };
-        self.needs.extend([transform, ext_ops]);
+        self.needs.push(ext_ops.serving(EXTENSION_OPERATIONS));
+        self.need_ext_op_kernels();
 
-        let catalog = self.ext_ops();
-        let mut names: BTreeSet<_> = (catalog
-            .iter()
-            .flat_map(|(_, ext_ops)| ext_ops.kernels(&key)))
-        .map(|(_, kernel)| kernel.file_name().to_owned())
-        .collect();
-        // Without a catalog, the usual file is still no orphan.
-        names.extend(
-            Some(format!("extop_{key}.co"))
-                .filter(|usual| catalog.is_none() && self.folder.files.contains_key(usual)),
-        );
-        for name in names {
-            let found = self.folder.files.get(&name).into_iter().collect();
-            self.needs.push(Need {
-                referrer: catalog.map(|(file, _)| file),
-                serves: EXTENSION_OPERATIONS.into(),
-                ..Need::new(Purpose::ExtOpKernels, name, found)
-            });
-        }
         // Releases that give each GPU a catalog of its own also load this for gfx950.
-        let is_recent = catalog.is_some_and(|(file, _)| file.target.is_some());
-        if key == "gfx950" && is_recent && !self.folder.files.contains_key(GFX950_KERNELS) {
-            let need = Need::new(Purpose::Companion, GFX950_KERNELS.into(), Vec::new());
+        let is_recent = self
+            .ext_ops()
+            .is_some_and(|(file, _)| file.target.is_some());
+        if self.key == "gfx950" && is_recent && !self.folder.files.contains_key(GFX950_KERNELS) {
+            let need = self.file_need(Purpose::Companion, GFX950_KERNELS);
+            self.needs.push(need.serving("rocRoller's custom kernels"));
+        }
+    }
+
+    fn need_transform(&mut self) {
+        const STEM: &str = "hipblasltTransform";
+        let own = self.code_need(
+            Purpose::Transform,
+            &format!("{STEM}_{}", self.key),
+            COMPILED,
+        );
+        let shared = self.code_need(Purpose::Transform, STEM, COMPILED);
+        let takes_own = !own.found.is_empty()
+            || shared.found.is_empty() && self.folder.is_per_gpu(Role::Transform);
+        let need = if takes_own { own } else { shared };
+        self.needs.push(need.serving("matrix transform"));
+    }
+
+    fn need_ext_op_kernels(&mut self) {
+        let Some((catalog, ext_ops)) = self.ext_ops() else {
+            // Without a catalog, the usual file is still no orphan.
+            let usual = self.file_need(Purpose::ExtOpKernels, &format!("extop_{}.co", self.key));
+            if !usual.found.is_empty() {
+                self.needs.push(usual.serving(EXTENSION_OPERATIONS));
+            }
+            return;
+        };
+        let names: BTreeSet<_> = (ext_ops.kernels(&self.key))
+            .map(|(_, kernel)| kernel.file_name().to_owned())
+            .collect();
+        for name in names {
+            let need = self.file_need(Purpose::ExtOpKernels, &name);
             self.needs.push(Need {
-                serves: "rocRoller's custom kernels".into(),
-                ..need
+                referrer: Some(catalog),
+                ..need.serving(EXTENSION_OPERATIONS)
             });
         }
     }
 
+    /// A file that is opened by exactly this name.
+    fn file_need(&self, purpose: Purpose, name: &str) -> Need<'l> {
+        let found = Vec::from_iter(self.folder.files.get(name));
+        Need::new(purpose, name.to_owned(), found)
+    }
+
+    /// A code object, which is opened under the name of any `xnack` variant.
     fn code_need(&self, purpose: Purpose, stem: &str, extension: &str) -> Need<'l> {
         let spelt = |xnack| format!("{stem}{}{extension}", name::xnack_suffix(xnack));
         let variants = [None, Some(false), Some(true)].into_iter();
@@ -167,7 +159,7 @@ impl<'l> Resolution<'l> {
             .filter_map(|xnack| Some((xnack, self.folder.files.get(&spelt(xnack))?))))
         .partition(|&(xnack, _)| self.gpu.takes(xnack));
         // Compiled code is named for its setting; assembled code only if its twin shows so.
-        let is_named = extension == ".hsaco" || !others.is_empty();
+        let is_named = extension == COMPILED || !others.is_empty();
         let due = match self.gpu.xnack[..] {
             [setting] if is_named && !self.gpu.takes_any_xnack => Some(setting),
             _ => None,
