@@ -4,12 +4,16 @@ use std::path::Path;
 
 use super::Context;
 use crate::failure::Failure;
-use crate::finding::Report;
+use crate::finding::{Occurrence, Report};
 use crate::formats::ninja::Graph;
+use crate::formats::stand_in::StandIn;
+use crate::formats::text::Encoding;
 use crate::input::kind::Kind;
+use crate::input::workspace::Workspace;
 use crate::model::build_graph::BuildGraph;
 use crate::model::layout;
 use crate::paths::absolute;
+use crate::rules::file::{content, unreadable};
 use crate::rules::ninja::order::Unmatched;
 use crate::rules::ninja::{graph, order};
 
@@ -23,11 +27,9 @@ pub(super) fn check(context: &Context<'_>) -> Report {
     let results = context.each("build graphs", &graphs, &mut report, |entry, report| {
         report.files_checked += 1;
         report.counts.build_graphs += u64::from(context.owns(&entry.path));
-        Some(order::check(
-            &read(context, &entry.path, report)?,
-            &settings.ordered_after,
-            report,
-        ))
+        let graph = read(context.workspace, &entry.path);
+        let graph = graph.map_err(|occurrence| report.add(*occurrence)).ok()?;
+        Some(order::check(&graph, &settings.ordered_after, report))
     });
 
     // A graph that could not be read has its finding, and may hold what a pair names.
@@ -59,33 +61,41 @@ pub(super) fn check(context: &Context<'_>) -> Report {
     report
 }
 
-fn read(context: &Context<'_>, top: &Path, report: &mut Report) -> Option<BuildGraph> {
-    let folder = top.parent()?;
-    let temporary_root = context
-        .workspace
+fn read(workspace: &Workspace, top: &Path) -> Result<BuildGraph, Box<Occurrence>> {
+    let source =
+        (workspace.read_source(top)).map_err(|error| unreadable::read_failed(top, &error))?;
+    if let Some(stand_in) = content::diagnose(top, &source.text) {
+        return Err(stand_in.into());
+    }
+    let folder = top.parent().unwrap_or(top);
+    let package = workspace
         .roots
         .containing(top)
         .filter(|root| root.is_temporary);
-    let mut load = |name: &str| {
+    let read_included = |name: &str| {
         let path = absolute(folder, Path::new(name));
-        if temporary_root.is_some_and(|root| !path.starts_with(&root.path)) {
+        if package.is_some_and(|package| !path.starts_with(&package.path)) {
             return Err("it lies outside the package".to_owned());
         }
-        context
-            .workspace
+        let source = workspace
             .read_source(&path)
-            .map(|source| source.text)
-            .map_err(|error| error.to_string())
-    };
-    match Graph::parse(layout::file_name(top), &mut load) {
-        Ok(graph) => Some(BuildGraph::new(top, graph)),
-        Err(error) => {
-            report.add(graph::invalid(
-                top,
-                &absolute(folder, Path::new(&error.manifest)),
-                &error,
-            ));
-            None
+            .map_err(|error| error.to_string())?;
+        match StandIn::of(&source.text) {
+            None | Some(StandIn::Empty) => Ok(source),
+            Some(stand_in) => Err(stand_in.to_string()),
         }
-    }
+    };
+    let mut of_top = Some(source);
+    let mut load = |name: &str| {
+        let source = of_top.take().map_or_else(|| read_included(name), Ok)?;
+        match source.encoding {
+            Encoding::Utf8 => Ok(source.text),
+            Encoding::Utf8WithMark => Err("the file begins with a byte-order mark".to_owned()),
+            Encoding::Utf16Le | Encoding::Utf16Be => Err("the file is in UTF-16".to_owned()),
+        }
+    };
+    let graph = Graph::parse(layout::file_name(top), &mut load).map_err(|error| {
+        graph::invalid(top, &absolute(folder, Path::new(&error.manifest)), &error)
+    })?;
+    Ok(BuildGraph::new(top, graph))
 }

@@ -8,7 +8,9 @@ use crate::finding::Report;
 use crate::input::kind::Kind;
 use crate::model::layout;
 use crate::model::prefix::Prefix;
-use crate::rules::install::{cmake_paths, cmake_targets, embedded, links, package, paths};
+use crate::rules::install::{
+    cmake_paths, cmake_syntax, cmake_targets, embedded, links, package, paths,
+};
 
 /// To pass over these in silence would look like a pass.
 const UNSUPPORTED_PACKAGES: [&str; 6] =
@@ -66,6 +68,12 @@ fn check_prefix(context: &Context<'_>, prefix: &Prefix, report: &mut Report) {
     links::check(prefix, report);
     paths::check(prefix, context.settings.install.max_path_length, report);
     for package in prefix.own_packages() {
+        for file in &package.files {
+            let read = context.workspace.read_source(file);
+            report
+                .occurrences
+                .extend(cmake_syntax::check(package, file, read));
+        }
         cmake_paths::check(prefix, package, report);
         cmake_targets::check(prefix, package, report);
     }

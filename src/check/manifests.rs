@@ -13,7 +13,7 @@ use crate::model::library::name::{self, Format};
 use crate::model::library::{Gpu, LibraryFile};
 use crate::model::product::Product;
 use crate::model::shared_library::LibraryName;
-use crate::rules::file::unreadable;
+use crate::rules::file::{content, unreadable};
 use crate::rules::manifest::listed::{self, State};
 use crate::rules::manifest::unlisted;
 
@@ -85,6 +85,10 @@ fn check_lines(context: &Context<'_>, entry: &Entry, report: &mut Report) -> Opt
             }
         };
     report.files_checked += u64::from(context.owns(&entry.path));
+    if let Some(stand_in) = placed.manifest.stand_in {
+        report.add(content::found(&entry.path, stand_in));
+        return None;
+    }
     match (
         placed.base.is_none() && !placed.manifest.lines.is_empty(),
         entry.is_named,

@@ -6,10 +6,11 @@ mod stream;
 mod tar;
 mod zip;
 
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::ops::Range;
 
 use self::limits::Budget;
+use super::stand_in::is_lfs_pointer;
 
 const BUFFER_BYTES: usize = 64 << 10;
 /// Where a tar file's first header says `ustar`.
@@ -99,11 +100,20 @@ pub(crate) fn read(
     let size = file.seek(io::SeekFrom::End(0))?;
     file.rewind()?;
     let budget = &mut Budget::for_archive(size);
-    let file = BufReader::with_capacity(BUFFER_BYTES, file);
+    let mut file = BufReader::with_capacity(BUFFER_BYTES, file);
+    match file.fill_buf()? {
+        [] => return Err(damaged("it is empty").into()),
+        head if is_lfs_pointer(head) => return Err(damaged("it is a Git LFS pointer").into()),
+        _ => {}
+    }
     match format {
-        Format::Deb => tar::read(deb::payload(file)?, budget, visit),
-        Format::Tar => tar::read(file, budget, visit),
+        Format::Deb => tar::read(deb::payload(file)?, budget, visit).map(drop),
         Format::Zip => zip::read(file, budget, visit),
+        // Zeros, as a failed write leaves them, read as the end of a tar file.
+        Format::Tar => match tar::read(file, budget, visit)? {
+            0 => Err(damaged("it begins with zeros, and has no entry").into()),
+            _ => Ok(()),
+        },
     }
 }
 

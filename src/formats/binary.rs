@@ -7,6 +7,8 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
+use super::stand_in::is_lfs_pointer;
+
 /// Why a binary file cannot be read. The text continues a sentence that starts with its name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum BinaryError {
@@ -36,7 +38,7 @@ impl BinaryError {
 
     /// For a file that begins with `head` where it should begin as `due` does.
     pub(crate) fn foreign(head: &[u8], due: &str) -> Self {
-        Self::Malformed(if head.starts_with(b"version https://git-lfs") {
+        Self::Malformed(if is_lfs_pointer(head) {
             format!("it is a Git LFS pointer, not {due}")
         } else if head.iter().all(|&byte| byte == 0) {
             format!("it begins with zeros, and is not {due}")

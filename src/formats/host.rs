@@ -7,6 +7,7 @@ mod image;
 mod pe;
 
 use super::binary::{BinaryError, Region};
+use super::stand_in::is_lfs_pointer;
 
 /// What a shared library offers to a process and asks of it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -58,10 +59,11 @@ fn damaged(what: &str) -> Error {
 
 impl HostLibrary {
     pub(crate) fn read(region: Region<'_>) -> Result<Self, Error> {
-        match &*region.head(4)? {
+        match &*region.signature()? {
             [] => Err(BinaryError::Empty.into()),
-            super::elf::MAGIC => elf::read(region),
+            head if head.starts_with(super::elf::MAGIC) => elf::read(region),
             head if head.starts_with(super::pe::MAGIC) => pe::read(region),
+            head if is_lfs_pointer(head) => Err(BinaryError::foreign(head, "a library").into()),
             _ => Err(Error::UnknownFormat),
         }
     }

@@ -130,9 +130,12 @@ impl Workspace {
     /// The manifest's own folder, unless it was copied away from its library.
     fn library_of(&self, manifest: &Manifest, folder: &Path) -> PathBuf {
         let given = self.roots.list.iter().filter(|root| root.is_folder);
-        let written = (manifest.lines.first().filter(|_| !self.is_packaged(folder)))
-            .and_then(|line| subject_of(Path::new(&line.path)))
-            .filter(|path| path.is_absolute());
+        let written = (manifest
+            .lines
+            .first()
+            .filter(|_| !self.roots.is_temporary(folder)))
+        .and_then(|line| subject_of(Path::new(&line.path)))
+        .filter(|path| path.is_absolute());
         let below = folder.join("library");
         let mut places = ([folder, &below].into_iter())
             .chain(given.map(|root| root.path.as_path()))
@@ -153,7 +156,7 @@ impl Workspace {
         inventory: &Inventory,
     ) -> Option<PathBuf> {
         let mut candidates = bases_in(inventory, relative);
-        if is_named || !self.is_packaged(folder) {
+        if is_named || !self.roots.is_temporary(folder) {
             candidates.extend(self.bases_near(manifest, folder)?);
         }
         let count_under = |base: &Path| {
@@ -203,12 +206,6 @@ impl Workspace {
                 .map(Path::to_owned),
         );
         Some(bases)
-    }
-
-    fn is_packaged(&self, path: &Path) -> bool {
-        self.roots
-            .containing(path)
-            .is_some_and(|root| root.is_temporary)
     }
 }
 

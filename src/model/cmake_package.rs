@@ -26,8 +26,10 @@ pub(crate) struct CmakePackage {
     pub(crate) syntax_errors: Vec<Mention>,
     /// Includes and paths whose value cannot be told.
     pub(crate) unresolved: Vec<Mention>,
-    /// Its files that are there, and cannot be read.
-    pub(crate) unreadable: Vec<PathBuf>,
+    /// The config file and those that it includes, as far as they are there.
+    pub(crate) files: Vec<PathBuf>,
+    /// Whether one of them could not be read.
+    has_unread_file: bool,
 }
 
 /// A name, and where it is written.
@@ -91,7 +93,7 @@ impl CmakePackage {
     }
 
     pub(crate) fn was_followed_whole(&self) -> bool {
-        self.syntax_errors.is_empty() && self.unresolved.is_empty() && self.unreadable.is_empty()
+        self.syntax_errors.is_empty() && self.unresolved.is_empty() && !self.has_unread_file
     }
 
     pub(crate) fn read(name: &str, config: &Path, files: &dyn Files) -> Self {

@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 
 use super::target::TargetId;
 use crate::formats::span::Span;
+use crate::formats::stand_in::StandIn;
 
 #[derive(Debug)]
 pub(crate) struct Manifest {
     pub(crate) lines: Vec<Line>,
+    /// What git left in place of the list. There are then no lines.
+    pub(crate) stand_in: Option<StandIn>,
 }
 
 #[derive(Debug)]
@@ -19,6 +22,8 @@ pub(crate) struct Line {
 
 impl Manifest {
     pub(crate) fn parse(text: &[u8]) -> Self {
+        let stand_in = StandIn::of(text).filter(|&stand_in| stand_in != StandIn::Empty);
+        let text = if stand_in.is_some() { &[] } else { text };
         let mut start = 0;
         let mut lines = Vec::new();
         for line in text.split(|&byte| byte == b'\n') {
@@ -33,7 +38,7 @@ impl Manifest {
             }
             start += line.len() + 1;
         }
-        Self { lines }
+        Self { lines, stand_in }
     }
 
     /// How many leading folders all lines have in common.

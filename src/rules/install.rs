@@ -1,6 +1,7 @@
 //! `install/`: install prefixes, their CMake packages, package files and overlays.
 
 pub(crate) mod cmake_paths;
+pub(crate) mod cmake_syntax;
 pub(crate) mod cmake_targets;
 pub(crate) mod embedded;
 pub(crate) mod links;
@@ -11,8 +12,8 @@ use crate::finding::Rule;
 
 pub(super) static RULES: &[&Rule] = &[
     &cmake_paths::BUILD_TREE_PATH,
-    &cmake_paths::INVALID_CMAKE,
     &cmake_paths::MISSING_FILE,
+    &cmake_syntax::INVALID_CMAKE,
     &cmake_targets::DEVICE_IN_INTERFACE,
     &cmake_targets::UNDEFINED_TARGET,
     &embedded::EMBEDDED_DEPENDENCY,

@@ -242,7 +242,18 @@ fn a_targets_file_that_cannot_be_read_is_no_pass() {
     let project = prefix();
     fs::remove_file(project.path(TARGETS)).unwrap();
     fs::create_dir(project.path(TARGETS)).unwrap();
-    lint(&project).not_checked("install/invalid-cmake");
+    project.lint(&[]).fires("file/unreadable", &[TARGETS]);
+}
+
+#[test]
+fn only_a_config_or_targets_file_must_not_be_empty() {
+    let extras = "usr/lib/cmake/hipblaslt/extras.cmake";
+    for (file, count) in [(CONFIG, 1), (TARGETS, 1), (extras, 0)] {
+        let ran = prefix()
+            .write(file, "")
+            .lint(&["--select", "install/,file/"]);
+        assert_eq!(ran.of_rule("file/empty").len(), count, "{file}");
+    }
 }
 
 #[test]

@@ -24,6 +24,8 @@ fn lint(project: &Project, arguments: &[&str]) -> Ran {
             .command()
             .env("TMPDIR", project.path("scratch"))
             .args(arguments)
+            // An empty file stands for the library in most of these packages.
+            .args(["--ignore", "symbol/damaged-library"])
             .args(["--format", "json", "--select", rules]),
     );
     assert_eq!(fs::read_dir(project.path("scratch")).unwrap().count(), 0);

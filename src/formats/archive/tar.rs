@@ -12,11 +12,12 @@ use super::{Entry, Error, Kind, Visitor, damaged};
 /// The `tar` crate holds long names and extended headers in memory.
 const MAX_HEADER_BYTES: u64 = 1 << 20;
 
+/// Gives the number of entries.
 pub(super) fn read(
     stream: impl BufRead,
     budget: &mut Budget,
     visit: &mut Visitor<'_>,
-) -> Result<(), Error> {
+) -> Result<u64, Error> {
     let (allowance, ended) = (Cell::new(0), Cell::new(false));
     let mut archive = tar::Archive::new(Metered {
         reader: decompress(stream)?,
@@ -24,6 +25,7 @@ pub(super) fn read(
         ended: &ended,
     });
     let mut entries = archive.entries()?;
+    let mut count = 0;
     loop {
         allowance.set(MAX_HEADER_BYTES);
         let entry = entries.next();
@@ -40,10 +42,12 @@ pub(super) fn read(
         budget.charge(MAX_HEADER_BYTES - allowance.get())?;
         allowance.set(u64::MAX);
         read_entry(entry, budget, visit)?;
+        count += 1;
     }
     // A compressed stream's checksum comes after the last entry.
     allowance.set(budget.left().saturating_add(1));
-    budget.charge(io::copy(&mut archive.into_inner(), &mut io::sink())?)
+    budget.charge(io::copy(&mut archive.into_inner(), &mut io::sink())?)?;
+    Ok(count)
 }
 
 fn read_entry(

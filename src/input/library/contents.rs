@@ -1,5 +1,6 @@
 //! Reads one catalog or code object.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use crate::formats::binary::{BinaryError, Region};
@@ -7,6 +8,8 @@ use crate::formats::budget::{self, Buffer};
 use crate::formats::bundle::Hashes;
 use crate::formats::compression::{self, Codec};
 use crate::formats::msgpack::{Kind, Reader};
+use crate::formats::span::Span;
+use crate::formats::stand_in::StandIn;
 use crate::formats::yaml;
 use crate::input::inventory::Entry;
 use crate::input::source::ReadError;
@@ -71,17 +74,19 @@ impl Workspace {
                     ReadError::Io(_) | ReadError::Changed(..) => BinaryError::Io(error.to_string()),
                 })?;
         let bytes = yaml::to_msgpack(&text).map_err(|error| {
-            let line = memchr::memchr_iter(
-                b'\n',
-                text.get(..error.span.start as usize).unwrap_or(&text),
-            )
-            .count()
-                + 1;
-            let message = format!("{} (line {line})", error.message);
-            if error.kind == yaml::ErrorKind::Limit {
-                BinaryError::OverLimit(message)
-            } else {
-                BinaryError::Malformed(message)
+            let with_line = |what: &dyn Display, place: Span| {
+                let before = text.get(..place.start as usize).unwrap_or(&text);
+                let line = memchr::memchr_iter(b'\n', before).count() + 1;
+                format!("{what} (line {line})")
+            };
+            match StandIn::of(&text) {
+                Some(conflict @ StandIn::Conflict(marker)) => {
+                    BinaryError::Malformed(with_line(&conflict, marker))
+                }
+                _ if error.kind == yaml::ErrorKind::Limit => {
+                    BinaryError::OverLimit(with_line(&error.message, error.span))
+                }
+                _ => BinaryError::Malformed(with_line(&error.message, error.span)),
             }
         })?;
         match bytes.first().map(|&first| Kind::of(first)) {

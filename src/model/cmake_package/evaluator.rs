@@ -90,9 +90,10 @@ impl Evaluator<'_> {
                     depth,
                 },
             ),
-            None if self.is_listed(&file) => self.package.unreadable.push(file),
-            None => {}
+            None if self.is_listed(&file) => self.package.has_unread_file = true,
+            None => return,
         }
+        self.package.files.push(file);
     }
 
     fn is_listed(&self, file: &Path) -> bool {

@@ -36,32 +36,7 @@ declare_rule! {
     BUILD_TREE_PATH = "install/build-tree-path", Error
 }
 
-declare_rule! {
-    /// ## What it does
-    /// Checks that CMake can parse a package's config file, and the files that it includes.
-    ///
-    /// ## Why it matters
-    /// `find_package` fails for every consumer.
-    ///
-    /// ## How to fix
-    /// Look for a file that was cut short, or a template whose `@VARIABLE@` was never filled in.
-    INVALID_CMAKE = "install/invalid-cmake", Error
-}
-
 pub(crate) fn check(prefix: &Prefix, package: &CmakePackage, report: &mut Report) {
-    for error in &package.syntax_errors {
-        let message = format!("CMake cannot parse this file: {}", error.name);
-        let occurrence = INVALID_CMAKE.at(&error.file, error.span, message);
-        report.add(occurrence.help("generate and install it again"));
-    }
-    for file in &package.unreadable {
-        report.skip(
-            INVALID_CMAKE.id,
-            file,
-            "a file of a CMake package",
-            "it cannot be read",
-        );
-    }
     for Mention { name, file, .. } in &package.unresolved {
         let why = "its value is known only when CMake runs, or the includes go past our limit";
         report.skip(MISSING_FILE.id, file, format!("the path `{name}`"), why);
