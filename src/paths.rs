@@ -32,3 +32,11 @@ pub(crate) fn absolute(base: &Path, path: &Path) -> PathBuf {
     }
     joined
 }
+
+/// The way from the folder `from` to `to`, with `/` between the parts on any system.
+pub(crate) fn relative(from: &Path, to: &Path) -> String {
+    let shared = from.iter().zip(to).take_while(|(a, b)| a == b).count();
+    let up = from.iter().skip(shared).map(|_| "..".into());
+    let down = to.iter().skip(shared).map(|part| part.to_string_lossy());
+    up.chain(down).collect::<Vec<_>>().join("/")
+}

@@ -15,6 +15,7 @@ use crate::input::roots::Roots;
 use crate::input::workspace::Workspace;
 use crate::model::library::{Contents, Library, Resolution};
 use crate::model::target::TargetId;
+use crate::paths::relative;
 use crate::report::Format;
 use crate::report::printable::printable;
 
@@ -41,13 +42,7 @@ pub(crate) fn run(options: &FilesOptions, common: &Common) -> Result<Status, Fai
         .containing(&library.root.path)
         .map_or(&library.root.path, |root| &root.path);
     let files: BTreeSet<_> = (resolutions.iter().flat_map(Resolution::files))
-        .map(|file| file.path.strip_prefix(root).unwrap_or(&file.path))
-        .map(|path| {
-            path.iter()
-                .map(|part| part.to_string_lossy())
-                .collect::<Vec<_>>()
-                .join("/")
-        })
+        .map(|file| relative(root, &file.path))
         .collect();
     common.emit(|out| match common.format {
         Format::Json => {

@@ -12,7 +12,7 @@ use super::workspace::Workspace;
 use crate::model::cmake_package::{CmakePackage, Files, Place};
 use crate::model::layout;
 use crate::model::prefix::{InstalledFile, Link, LinkEnd, Prefix, is_build_path};
-use crate::paths::absolute;
+use crate::paths::{absolute, relative};
 
 /// A folder with one of these is where software is built, whatever else it looks like.
 const BUILD_MARKS: [&str; 4] = [
@@ -121,13 +121,6 @@ fn read_packages(prefix: &mut Prefix, files: &FilesUnder<'_>) {
 }
 
 fn installed_file(root: &Root, prefix: &Path, entry: &Entry) -> InstalledFile {
-    let parts: Vec<_> = entry
-        .path
-        .strip_prefix(prefix)
-        .unwrap_or(&entry.path)
-        .iter()
-        .map(|part| part.to_string_lossy())
-        .collect();
     let target = entry
         .is_link
         .then(|| fs::read_link(&entry.path).ok())
@@ -138,7 +131,7 @@ fn installed_file(root: &Root, prefix: &Path, entry: &Entry) -> InstalledFile {
     });
     InstalledFile {
         path: entry.path.clone(),
-        relative: parts.join("/"),
+        relative: relative(prefix, &entry.path),
         link,
     }
 }

@@ -1,12 +1,11 @@
 //! The files that a CMake package names.
 
-use std::path::Path;
-
 use super::IN_SIBLING;
 use crate::finding::{Occurrence, Report, Severity, declare_rule};
 use crate::model::cmake_package::{CmakePackage, Mention, NeededPath, Place};
 use crate::model::layout;
 use crate::model::prefix::{Prefix, is_build_path};
+use crate::paths::relative;
 
 declare_rule! {
     /// ## What it does
@@ -75,11 +74,11 @@ fn not_shipped(prefix: &Prefix, package: &CmakePackage, needed: &NeededPath, rep
         Place::Relocatable(path)
             if needed.is_location() && prefix.may_be_in_sibling(layout::file_name(path)) =>
         {
-            let what = format!("the path `{}`", from_prefix(prefix, path));
+            let what = format!("the path `{}`", relative(&prefix.path, path));
             report.skip(MISSING_FILE.id, file, what, IN_SIBLING);
         }
         Place::Relocatable(path) => {
-            let path = from_prefix(prefix, path);
+            let path = relative(&prefix.path, path);
             let message = format!(
                 "{named_by} names `{path}`, which is not shipped, so `find_package({})` fails",
                 package.name
@@ -102,17 +101,4 @@ fn not_shipped(prefix: &Prefix, package: &CmakePackage, needed: &NeededPath, rep
             report.skip(MISSING_FILE.id, file, format!("the path `{path}`"), why);
         }
     }
-}
-
-fn from_prefix(prefix: &Prefix, path: &Path) -> String {
-    let common = prefix
-        .path
-        .iter()
-        .zip(path)
-        .take_while(|(ours, theirs)| ours == theirs)
-        .count();
-    let up = prefix.path.iter().skip(common).map(|_| "..".into());
-    up.chain(path.iter().skip(common).map(|part| part.to_string_lossy()))
-        .collect::<Vec<_>>()
-        .join("/")
 }

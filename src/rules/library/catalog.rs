@@ -43,10 +43,10 @@ pub(crate) fn check(file: &LibraryFile, catalog: &Catalog, report: &mut Report) 
             file.name, first.index
         );
         report.add(
-            (DUPLICATE_INDEX
+            DUPLICATE_INDEX
                 .in_file(&file.path, message)
-                .times(1 + repeats.count()))
-            .help("build the library again, in one run"),
+                .times(1 + repeats.count())
+                .help("build the library again, in one run"),
         );
     }
     let named = catalog.tree.routes.iter().flat_map(|route| &route.indices);
@@ -66,10 +66,10 @@ pub(crate) fn check(file: &LibraryFile, catalog: &Catalog, report: &mut Report) 
             list(&dangling, 3),
         );
         report.add(
-            (DANGLING_INDEX
+            DANGLING_INDEX
                 .in_file(&file.path, message)
-                .times(dangling.len()))
-            .help("check the logic files that it was built from, and build it again"),
+                .times(dangling.len())
+                .help("check the logic files that it was built from, and build it again"),
         );
     }
     for node in &catalog.tree.unknown_nodes {

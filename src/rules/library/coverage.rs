@@ -38,11 +38,11 @@ pub(super) fn check(subject: &Subject<'_>, report: &mut Report) {
         let message = format!("`{name}` {lack}; {serves} will fail on {}", list(&gpus, 16));
         for gpu in gpus {
             report.add(
-                (UNSERVED_GPU
+                UNSERVED_GPU
                     .in_file(path, &message)
                     .subject(gpu)
-                    .cause(serves))
-                .help("build this file for every target of the library"),
+                    .cause(serves)
+                    .help("build this file for every target of the library"),
             );
         }
     }

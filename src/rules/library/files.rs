@@ -150,10 +150,13 @@ fn missing_file(demand: &Demand<'_>, report: &mut Report) {
         demand.consequence()
     );
     report.add(
-        (MISSING_FILE.in_file(owner, message).subject(&need.name)).help(
-            "ship it with the rest; \
+        MISSING_FILE
+            .in_file(owner, message)
+            .subject(&need.name)
+            .help(
+                "ship it with the rest; \
              `tl-lint files` on the complete library lists what a target needs",
-        ),
+            ),
     );
 }
 

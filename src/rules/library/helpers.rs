@@ -153,15 +153,15 @@ fn report_miss(miss: &Miss<'_>, report: &mut Report) {
             format!(", where it is solution {index}")
         });
         report.add(
-            (MISSING_HELPER
+            MISSING_HELPER
                 .in_file(&catalog.path, message)
                 .subject(&*solution.kernel)
-                .cause(format!("{processor} {name}")))
-            .related(&file.path, None, "this file was searched")
-            .help(format!(
-                "ship the files of one build; if they are, \
+                .cause(format!("{processor} {name}"))
+                .related(&file.path, None, "this file was searched")
+                .help(format!(
+                    "ship the files of one build; if they are, \
                  check `_GlobalAccumulation` in the logic file{origin}"
-            )),
+                )),
         );
     }
 }

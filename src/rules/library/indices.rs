@@ -49,10 +49,10 @@ pub(super) fn check_unique(resolutions: &[Resolution<'_>], report: &mut Report) 
                     solution.index, file.name, first.name, resolution.gpu.processor
                 );
                 report.add(
-                    (DUPLICATE_INDEX
+                    DUPLICATE_INDEX
                         .in_file(&file.path, message)
                         .subject(&*solution.kernel)
-                        .cause(&first.name))
+                        .cause(&first.name)
                     .related(&first.path, None, "the other solution is here")
                     .help("the two files may be of different builds; build the library in one run"),
                 );
@@ -85,13 +85,13 @@ pub(super) fn check_mapping(resolution: &Resolution<'_>, report: &mut Report) {
             first.problem.describe()
         );
         report.add(
-            (WRONG_MAPPING
+            WRONG_MAPPING
                 .in_file(&file.path, message)
                 .subject(stem)
                 .cause(processor)
-                .times(1 + strays.count()))
-            .related(&shard.file.path, None, "the solution is here")
-            .help("ship the Mapping of the same build as the shards"),
+                .times(1 + strays.count())
+                .related(&shard.file.path, None, "the solution is here")
+                .help("ship the Mapping of the same build as the shards"),
         );
     }
 }

@@ -133,12 +133,12 @@ fn missing(
         ),
         None => "ship the catalog and the code object of one build".to_owned(),
     };
-    (MISSING_KERNEL
+    MISSING_KERNEL
         .in_file(&catalog.path, message)
         .subject(kernel)
-        .cause(&code.name))
-    .related(&code.path, None, "this file was searched")
-    .help(help)
+        .cause(&code.name)
+        .related(&code.path, None, "this file was searched")
+        .help(help)
 }
 
 /// The kernel whose name shares the most with `name` at its two ends. Names run to 600 bytes,

@@ -31,7 +31,8 @@ pub(crate) fn not_beside_host(host: &Path, product: Product, is_certain: bool) -
         file_name(host),
         product.name()
     );
-    (MISSING_LIBRARY.in_file(host, message))
+    MISSING_LIBRARY
+        .in_file(host, message)
         .severity(if is_certain {
             Severity::Error
         } else {
@@ -44,13 +45,14 @@ pub(crate) fn not_beside_host(host: &Path, product: Product, is_certain: bool) -
 }
 
 pub(crate) fn none_at_all(path: &Path) -> Occurrence {
-    (MISSING_LIBRARY.in_file(
-        path,
-        "there is no device library here: \
+    MISSING_LIBRARY
+        .in_file(
+            path,
+            "there is no device library here: \
          no folder holds `TensileLibrary*` catalogs",
-    ))
-    .help(
-        "give --manifest an install prefix, a library folder or its manifest; \
+        )
+        .help(
+            "give --manifest an install prefix, a library folder or its manifest; \
          if this is one, the build left the library out",
-    )
+        )
 }

@@ -109,10 +109,10 @@ fn check_orphan(subject: &Subject<'_>, folder: &Folder, file: &LibraryFile, repo
         false => "no master leads to it",
     };
     report.add(
-        (ORPHAN_FILE.in_file(
+        ORPHAN_FILE.in_file(
             &file.path,
             format!("`{}` is never opened: {why}", file.name),
-        ))
+        )
         .help(
             "delete it if it is left from an earlier build; otherwise the master is the stale file",
         ),

@@ -53,15 +53,16 @@ pub(super) fn check(resolution: &Resolution<'_>, report: &mut Report) {
                 ),
             };
             report.add(
-                (MISSING_XNACK_VARIANT.in_file(
-                    &file.path,
-                    format!("{what}; {} will fail on {target}", need.serves),
-                ))
-                .subject(target.to_string())
-                .help(format!(
-                    "ship the variant for {target}, \
+                MISSING_XNACK_VARIANT
+                    .in_file(
+                        &file.path,
+                        format!("{what}; {} will fail on {target}", need.serves),
+                    )
+                    .subject(target.to_string())
+                    .help(format!(
+                        "ship the variant for {target}, \
                      or drop that setting from all files and from --gpu-targets"
-                )),
+                    )),
             );
         }
     }

@@ -96,21 +96,20 @@ pub(crate) fn check(placed: &Placed, states: &[State], report: &mut Report) {
             .to_string_lossy();
         let first = *first_spans.entry(place).or_insert(line.span);
         let occurrence = match state {
-            _ if first != line.span => {
-                (REPEATED_ENTRY.at(path, line.span, format!("`{name}` is listed twice")))
-                    .related(path, first, "it is first listed here")
-                    .help("find the two steps that write it, and drop one")
-            }
-            State::Absent => (MISSING_FILE.at(
-                path,
-                line.span,
-                format!("`{name}` is listed, but does not exist"),
-            ))
-            .help(advice_for_missing(place)),
-            State::Empty => {
-                (EMPTY_FILE.at(path, line.span, format!("`{name}` is listed, and is empty")))
-                    .help("delete it and build again")
-            }
+            _ if first != line.span => REPEATED_ENTRY
+                .at(path, line.span, format!("`{name}` is listed twice"))
+                .related(path, first, "it is first listed here")
+                .help("find the two steps that write it, and drop one"),
+            State::Absent => MISSING_FILE
+                .at(
+                    path,
+                    line.span,
+                    format!("`{name}` is listed, but does not exist"),
+                )
+                .help(advice_for_missing(place)),
+            State::Empty => EMPTY_FILE
+                .at(path, line.span, format!("`{name}` is listed, and is empty"))
+                .help("delete it and build again"),
             State::Present | State::PassedOver => continue,
         };
         report.add(occurrence.subject(name));
@@ -123,7 +122,8 @@ pub(crate) fn nowhere(placed: &Placed) -> Occurrence {
         "the manifest lists {}, and none can be found",
         plural(placed.manifest.lines.len(), "file")
     );
-    (MISSING_FILE.in_file(&placed.path, message))
+    MISSING_FILE
+        .in_file(&placed.path, message)
         .help("name the folder that they were installed or staged to, together with the manifest")
 }
 

@@ -46,19 +46,19 @@ pub(crate) fn check(placed: &Placed, listed_count: usize, files: &[&Path], repor
             file_name(&placed.path)
         );
         report.add(
-            (UNLISTED_FILE
+            UNLISTED_FILE
                 .in_file(file, message)
-                .subject(file_name(&placed.path)))
-            .severity(if is_part_of_library {
-                Severity::Error
-            } else {
-                Severity::Warning
-            })
-            .related(&placed.path, None, "the manifest")
-            .help(
-                "delete it if it is left from another build; \
+                .subject(file_name(&placed.path))
+                .severity(if is_part_of_library {
+                    Severity::Error
+                } else {
+                    Severity::Warning
+                })
+                .related(&placed.path, None, "the manifest")
+                .help(
+                    "delete it if it is left from another build; \
                  otherwise the manifest is the stale file",
-            ),
+                ),
         );
     }
     if is_incomplete {

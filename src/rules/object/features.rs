@@ -86,14 +86,14 @@ fn judge(
             "holds code for {held}, but the build is for {expected}"
         ));
         return report.add(
-            (WRONG_FEATURES
+            WRONG_FEATURES
                 .in_file(setting.path, message)
                 .subject(&subject)
-                .cause(subject))
-            .help(format!(
-                "give `{expected}` in full to the step that builds this file, \
+                .cause(subject)
+                .help(format!(
+                    "give `{expected}` in full to the step that builds this file, \
                  or correct --gpu-targets"
-            )),
+                )),
         );
     }
     let serves_both = |feature: fn(&TargetId) -> Option<bool>| {
@@ -108,14 +108,14 @@ fn judge(
         let message =
             format!("the code is for {held}, which is narrower than the build's {expected}");
         report.add(
-            (NARROW_TARGET
+            NARROW_TARGET
                 .in_file(setting.path, message)
                 .subject(&subject)
-                .cause(subject))
-            .help(
-                "devices with the other setting cannot load it; \
+                .cause(subject)
+                .help(
+                    "devices with the other setting cannot load it; \
                  if that is meant, name the feature in --gpu-targets",
-            ),
+                ),
         );
     }
 }

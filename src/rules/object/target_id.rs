@@ -60,11 +60,11 @@ fn check_claims(image: &Image, target: &TargetId, setting: &Setting<'_>, report:
             ));
             let subject = format!("{place} {claim}");
             report.add(
-                (TARGET_MISMATCH
+                TARGET_MISMATCH
                     .in_file(setting.path, message)
                     .subject(&subject)
-                    .cause(subject))
-                .help("give the compiler, the assembler and the bundler the same target id"),
+                    .cause(subject)
+                    .help("give the compiler, the assembler and the bundler the same target id"),
             );
         }
     }
@@ -100,11 +100,11 @@ fn check_name(file: &ObjectFile, named: &TargetId, setting: &Setting<'_>, report
         "is named for {named}, but holds code for {held}"
     ));
     report.add(
-        (TARGET_MISMATCH
+        TARGET_MISMATCH
             .in_file(setting.path, message)
-            .subject("name"))
-        .help(format!(
-            "build it for {named}; a file that is only renamed or copied does not load"
-        )),
+            .subject("name")
+            .help(format!(
+                "build it for {named}; a file that is only renamed or copied does not load"
+            )),
     );
 }

@@ -43,10 +43,10 @@ pub(crate) fn check(
         kernel.name
     );
     report.add(
-        (WORKGROUP_TOO_LARGE
+        WORKGROUP_TOO_LARGE
             .in_file(catalog, message)
             .subject(&*kernel.name)
-            .cause(processor))
-        .help("make the solution's `WorkGroup` agree with the kernel, and build both again"),
+            .cause(processor)
+            .help("make the solution's `WorkGroup` agree with the kernel, and build both again"),
     );
 }
