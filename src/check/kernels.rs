@@ -11,6 +11,7 @@ use crate::input::tables::Applicable;
 use crate::model::custom_kernel::CustomKernel;
 use crate::model::dialect::Dialect;
 use crate::model::product::Product;
+use crate::model::tables::{FEATURES, Gap};
 use crate::model::target::{Isa, TargetId};
 use crate::rules::file::{content, unreadable};
 use crate::rules::kernel::{config, source, target, usage};
@@ -91,9 +92,14 @@ fn builds(
 ) -> Option<Vec<TargetId>> {
     let path = &kernel.path;
     let mut builds = context.build_targets(path, Product::of_path(path), report);
+    let checkout = context.workspace.checkout_for(context.settings, path);
     if builds.is_empty() {
-        let checkout = context.workspace.checkout_for(context.settings, path);
-        builds.extend(checkout.and(kernel.processor()).map(TargetId::bare));
+        builds.extend(
+            checkout
+                .as_ref()
+                .and(kernel.processor())
+                .map(TargetId::bare),
+        );
     } else if let Some(processor) = kernel.processor()
         && let Some(isa) = Isa::of(processor)
     {
@@ -105,6 +111,9 @@ fn builds(
         for build in &mut builds {
             build.processor = processor.to_owned();
         }
+    }
+    if checkout.is_some_and(|checkout| checkout.gaps.contains(&Gap::Bundled(FEATURES))) {
+        builds.retain(|build| build.sramecc.is_some());
     }
     Some(context.with_checkout_features(path, builds))
 }

@@ -124,6 +124,12 @@ fn a_bare_target_takes_its_features_from_the_checkout() {
         .write(&path, KERNEL.replace("--gfx950", "--gfx950:sramecc+"))
         .lint(&[&path])
         .quiet("kernel/target-id");
+    let table = format!("lt/{TODAYS_PACKAGE}/Common/Architectures.py");
+    project
+        .substitute(&table, "(\"sramecc+\",)", "probe()")
+        .lint(&[&path])
+        .quiet("kernel/target-id")
+        .not_checked("kernel/target-id");
 }
 
 #[test]

@@ -63,7 +63,8 @@ pub(crate) fn check(kernel: &CustomKernel, builds: &[TargetId], report: &mut Rep
             format!("write `{declared}`"),
         ));
     } else if builds.is_empty() {
-        let why = "it is in no checkout; pass --gpu-targets or --tensile";
+        let why =
+            "it is in no checkout whose features can be read; pass --gpu-targets or --tensile";
         report.skip(TARGET_ID.id, path, WHAT, why);
     }
 }
