@@ -252,6 +252,21 @@ fn a_table_that_does_not_parse_is_said_so_and_the_bundled_one_stands_in() {
 }
 
 #[test]
+fn a_package_that_has_lost_its_tables_is_not_taken_for_none() {
+    for text in ["", "\0\0\0", "version https://git-lfs.github.com/spec/v1\n"] {
+        let project = checkout_with(TODAY);
+        let marker = GLOBALS.replace("Common/GlobalParameters", "BenchmarkStructs");
+        project.write(&marker, "class BenchmarkProcess:\n    pass\n");
+        let ran = project.write(GLOBALS, text).lint(&[CONFIG]);
+        assert!(
+            ran.not_checked("config/")
+                .to_string()
+                .contains("globalParameters")
+        );
+    }
+}
+
+#[test]
 fn types_are_strict_only_in_a_checkout_that_has_the_type_gate() {
     let project = checkout_with(Config {
         globals: &["KernelTime: 1"],

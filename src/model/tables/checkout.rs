@@ -44,14 +44,7 @@ pub(crate) enum Gap {
 
 /// `None` if the files are not those of a Tensile package.
 pub(crate) fn read_package(files: ReadFile<'_>) -> Option<Reading> {
-    let has_tables = |module: &&str| {
-        files(&format!("{}.py", module.replace('.', "/")))
-            .is_some_and(|text| text.contains("globalParameters"))
-    };
-    let common = SPLIT_COMMON
-        .into_iter()
-        .chain([SINGLE_COMMON])
-        .find(has_tables)?;
+    let common = common_module(files)?;
     with_package(&PACKAGE_NAMES, files, |package| {
         let version = ["GENERATOR_VERSION", "__version__"]
             .into_iter()
@@ -73,6 +66,27 @@ pub(crate) fn read_package(files: ReadFile<'_>) -> Option<Reading> {
         Some(Reading {
             tables,
             gaps: damaged.chain(reader.gaps).collect(),
+        })
+    })
+}
+
+/// The module that holds `globalParameters`, or should.
+fn common_module(files: ReadFile<'_>) -> Option<&'static str> {
+    let holds = |file: &str, word: &str| files(file).is_some_and(|text| text.contains(word));
+    let mut modules = SPLIT_COMMON.into_iter().chain([SINGLE_COMMON]);
+    let found = modules.find(|module| {
+        holds(
+            &format!("{}.py", module.replace('.', "/")),
+            "globalParameters",
+        )
+    });
+    // A package that has lost that file is still one, so that its gaps are told.
+    found.or_else(|| {
+        holds("BenchmarkStructs.py", "class BenchmarkProcess").then(|| {
+            match files("Common/ValidParameters.py") {
+                Some(_) => SPLIT_COMMON[0],
+                None => SINGLE_COMMON,
+            }
         })
     })
 }
