@@ -1,11 +1,17 @@
 //! What editors, merges and broken builds leave behind.
 
-use std::process::Stdio;
+mod every_kind;
+mod limits;
+mod output;
 
+use crate::support::git::{BAD, UNKNOWN_GLOBAL};
+use crate::support::library::Library;
 use crate::support::logic::{LogicFile, PLAIN_PATH, lint_text};
 use crate::support::{Project, Ran};
 
 const IN_TREE: &str = "GridBased/bad.yaml";
+const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n";
+const CONFLICT: &str = "<<<<<<< HEAD\nours\n=======\ntheirs\n>>>>>>> topic\n";
 
 fn faulty(file: LogicFile) -> String {
     file.solution(1, "SolutionIndex: 0; NumThreads: 128")
@@ -35,6 +41,12 @@ fn lint_beside_neighbour(project: &Project) -> Ran {
     ran.fires("logic/row-out-of-range", &["neighbour.yaml"]);
     ran.quiet("file/internal-error");
     ran
+}
+
+#[cfg(unix)]
+fn make_fifo(path: &std::path::Path) {
+    let made = std::process::Command::new("mkfifo").arg(path).status();
+    assert!(made.unwrap().success());
 }
 
 fn lint_bad(content: impl AsRef<[u8]>) -> Ran {
@@ -157,8 +169,7 @@ fn stand_ins_for_a_file_are_named() {
     lint_bad("# only a comment\n")
         .quiet("file/empty")
         .fires("logic/shape", &[IN_TREE]);
-    lint_bad("version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n")
-        .fires("file/lfs-pointer", &[IN_TREE]);
+    lint_bad(LFS_POINTER).fires("file/lfs-pointer", &[IN_TREE]);
     let good = LogicFile::today().list_form();
     let conflicted = good.replace(
         "- gfx942\n",
@@ -173,49 +184,6 @@ fn stand_ins_for_a_file_are_named() {
         .quiet("file/lfs-pointer");
 }
 
-#[test]
-fn input_past_a_limit_is_refused_by_name() {
-    let nested = |depth| format!("{}{}", "[".repeat(depth), "]".repeat(depth));
-    lint_bad(nested(129)).fires("file/over-limit", &["128 levels"]);
-    lint_bad(nested(128)).quiet("file/over-limit");
-    let bomb: String = (1..40)
-        .map(|level| format!("- &a{level} [*a{0}, *a{0}]\n", level - 1))
-        .collect();
-    lint_bad(format!("- &a0 x\n{bomb}")).fires("file/over-limit", &["10000000 nodes"]);
-
-    let project = with_neighbour();
-    project.write(IN_TREE, LogicFile::today().list_form());
-    std::fs::File::options()
-        .write(true)
-        .open(project.path(IN_TREE))
-        .unwrap()
-        .set_len((2 << 30) + 1)
-        .unwrap();
-    lint_beside_neighbour(&project).fires("file/over-limit", &["2 GiB"]);
-}
-
-#[cfg(unix)]
-#[test]
-fn a_file_that_memory_cannot_hold_is_a_finding() {
-    let project = with_neighbour();
-    project.write(IN_TREE, LogicFile::today().list_form());
-    std::fs::File::options()
-        .write(true)
-        .open(project.path(IN_TREE))
-        .unwrap()
-        .set_len(3 << 29)
-        .unwrap();
-    let mut capped = std::process::Command::new("sh");
-    capped.args([
-        "-c",
-        "ulimit -v 1048576 && exec \"$0\" -j2 --format json",
-        env!("CARGO_BIN_EXE_tl-lint"),
-    ]);
-    let ran = Ran::of(capped.current_dir(project.path("")));
-    ran.fires("file/over-limit", &["not enough memory"]);
-    ran.fires("logic/row-out-of-range", &[]);
-}
-
 #[cfg(unix)]
 #[test]
 fn loops_and_fifos_neither_hang_nor_hide_other_files() {
@@ -224,13 +192,7 @@ fn loops_and_fifos_neither_hang_nor_hide_other_files() {
     symlink("loop.yaml", project.path("GridBased/loop.yaml")).unwrap();
     symlink("gone.yaml", project.path("GridBased/dangling.yaml")).unwrap();
     symlink("..", project.path("GridBased/up")).unwrap();
-    assert!(
-        std::process::Command::new("mkfifo")
-            .arg(project.path("GridBased/pipe.yaml"))
-            .status()
-            .unwrap()
-            .success()
-    );
+    make_fifo(&project.path("GridBased/pipe.yaml"));
     let ran = lint_beside_neighbour(&project);
     for words in [
         ["loop.yaml", "form a loop"],
@@ -249,58 +211,84 @@ fn loops_and_fifos_neither_hang_nor_hide_other_files() {
 }
 
 #[test]
-fn a_closed_pipe_keeps_the_verdict() {
+fn yaml_that_has_lost_its_content_is_an_error_only_among_configs() {
     let project = with_neighbour();
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let output = project
-        .command()
-        .stdout(writer)
-        .stderr(Stdio::piped())
-        .output()
-        .unwrap();
+    project
+        .write("Tensile/Tests/unit/empty.yaml", "")
+        .write("tuning/pointer.yaml", LFS_POINTER)
+        .write("tuning/zeros.yaml", [0; 64]);
+    let ran = lint_beside_neighbour(&project);
+    assert_eq!(ran.paths(), ["GridBased/neighbour.yaml"]);
+    for (id, name) in [
+        ("file/lfs-pointer", "pointer.yaml"),
+        ("file/unreadable", "zeros.yaml"),
+    ] {
+        assert!(ran.not_checked(id).to_string().contains(name));
+    }
     assert_eq!(
-        (output.status.code(), output.stderr.as_slice()),
-        (Some(1), &b""[..])
+        ran.json["summary"]["notes"][0],
+        "passed over as empty: Tensile/Tests/unit/empty.yaml"
     );
+}
+
+#[test]
+fn damage_whose_rule_is_not_selected_is_not_checked() {
+    let project = Project::new();
+    project.write(IN_TREE, "- [\n");
+    let ran = project.lint(&["--select", "logic/"]);
+    assert!(
+        ran.clean()
+            .not_checked("yaml/syntax")
+            .to_string()
+            .contains(IN_TREE)
+    );
+    for arguments in [
+        &["--select", "symbol/"][..],
+        &["--select", "logic/", "--ignore", "yaml/syntax"],
+    ] {
+        project
+            .lint(&[arguments, &["--require-complete"]].concat())
+            .clean();
+    }
+}
+
+#[test]
+fn inspect_and_diff_name_what_stands_in_for_logic() {
+    let project = with_neighbour();
+    for (content, cause) in [
+        ("", "is empty"),
+        (LFS_POINTER, "LFS pointer"),
+        (CONFLICT, "merge-conflict"),
+    ] {
+        project.write(IN_TREE, content);
+        project
+            .run(&["inspect", IN_TREE])
+            .refused(&[IN_TREE, cause]);
+        let ran = project.run(&["diff", "GridBased/neighbour.yaml", IN_TREE]);
+        assert!(ran.status == 1 && ran.stdout.contains(cause), "{ran:?}");
+    }
 }
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_full_disk_is_no_verdict() {
-    with_neighbour()
-        .run(&["--output", "/dev/full"])
-        .refused(&["cannot write to /dev/full", "No space left"]);
+fn a_name_in_latin_1_is_checked() {
+    use std::os::unix::ffi::OsStrExt;
+    let project = Project::new();
+    let name = std::ffi::OsStr::from_bytes(b"caf\xe9s.yaml");
+    std::fs::write(project.path("").join(name), BAD).unwrap();
+    project
+        .lint(&[])
+        .fires(UNKNOWN_GLOBAL, &["caf\u{fffd}s.yaml"]);
 }
 
 #[test]
-fn the_report_is_the_same_for_any_number_of_threads() {
-    let project = Project::new();
-    for index in 0..12 {
-        project.write(
-            &format!("GridBased/{index}.yaml"),
-            faulty(LogicFile::today().solutions(&format!("SourceSwap: {}", index % 2))),
-        );
-    }
-    assert_eq!(project.run(&["-j1"]).stdout, project.run(&["-j5"]).stdout);
-}
-
-#[test]
-fn a_flood_of_findings_stays_readable() {
-    let rows: Vec<_> = (0..3000)
-        .map(|index| (format!("{}, 8, 1, 8", index + 1), index))
-        .collect();
-    let rows: Vec<_> = rows
-        .iter()
-        .map(|(size, index)| (size.as_str(), *index))
-        .collect();
-    let project = Project::new();
-    let human = project
-        .write(PLAIN_PATH, LogicFile::today().rows(&rows).list_form())
-        .run(&[])
-        .stdout;
+fn a_cmake_cache_that_cannot_be_read_leaves_the_targets_not_checked() {
+    let project = Library::lite(&["gfx942"]).project();
+    std::fs::create_dir(project.path("CMakeCache.txt")).unwrap();
+    let ran = project.lint(&[]);
     assert!(
-        human.lines().count() < 150 && human.contains("2988 more errors of logic/row-out-of-range"),
-        "{human}"
+        ran.not_checked("library/missing-master")
+            .to_string()
+            .contains("cannot be read")
     );
 }

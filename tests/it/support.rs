@@ -48,8 +48,28 @@ impl Project {
 
     /// The command, set to run in this project.
     pub(crate) fn command(&self) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tl-lint"));
-        command.current_dir(self.folder.path());
+        self.isolated(Command::new(env!("CARGO_BIN_EXE_tl-lint")))
+    }
+
+    /// The command, under what `ulimit` makes of `limit`. Past `-f`, a write fails as on a full disk.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn limited_command(&self, limit: &str) -> Command {
+        let mut shell = self.isolated(Command::new("sh"));
+        let script = format!(r#"trap '' XFSZ && ulimit {limit} && exec "$0" "$@""#);
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_tl-lint")]);
+        shell
+    }
+
+    /// As [`Self::lint`], with 1 GiB of address space where that can be set.
+    pub(crate) fn lint_capped(&self, arguments: &[&str]) -> Ran {
+        #[cfg(target_os = "linux")]
+        let mut command = self.limited_command("-v 1048576");
+        #[cfg(not(target_os = "linux"))]
+        let mut command = self.command();
+        Ran::of(command.args(arguments).args(["--format", "json"]))
+    }
+
+    fn isolated(&self, mut command: Command) -> Command {
         // No test may depend on the GPUs of the machine that it runs on.
         command.env("TL_LINT_HIP_LIBRARY", "no-such-libamdhip64.so");
         command.env("TL_LINT_CUDA_LIBRARY", "no-such-libcuda.so");
