@@ -1,4 +1,4 @@
-//! Accepted findings that no longer occur.
+//! `waiver/`: accepted findings that no longer occur.
 
 use std::path::Path;
 
@@ -78,33 +78,33 @@ pub(crate) fn stale_waiver(config: &Path, waiver: &Waiver) -> Occurrence {
     .help("delete the waiver, or correct its paths and subject")
 }
 
-/// What became of a known bug that waived nothing.
-pub(crate) enum Fate {
+/// Why a known bug waived nothing.
+pub(crate) enum WhyUnused {
     Passes,
     NoSolution,
     NoFile,
 }
 
-pub(crate) fn unused_known_bug(list: &Path, bug: &KnownBug, fate: Fate) -> Occurrence {
+pub(crate) fn unused_known_bug(list: &Path, bug: &KnownBug, why: WhyUnused) -> Occurrence {
     let file = bug.path.to_string_lossy().replace('\\', "/");
     let solution = match &bug.solution_name {
         Some(name) => format!("solution `{name}`"),
         None => format!("solution {}", bug.solution_index.unwrap_or_default()),
     };
-    let occurrence = match fate {
-        Fate::Passes => STALE
+    let occurrence = match why {
+        WhyUnused::Passes => STALE
             .in_file(
                 list,
                 format!("the known bug is stale: {solution} in {file} passes"),
             )
             .help("delete the entry"),
-        Fate::NoSolution => UNMATCHED
+        WhyUnused::NoSolution => UNMATCHED
             .in_file(
                 list,
                 format!("the known bug matches nothing: {file} has no {solution}"),
             )
             .help("give the solution's present SolutionNameMin, or delete the entry"),
-        Fate::NoFile => UNMATCHED
+        WhyUnused::NoFile => UNMATCHED
             .in_file(
                 list,
                 format!("the known bug matches nothing: there is no {file}"),

@@ -88,3 +88,10 @@ fn a_list_that_is_absent_or_malformed_is_refused() {
         .run(&OPTIONS)
         .refused(&["skips"]);
 }
+
+#[test]
+fn an_entry_covers_every_file_that_its_path_fits() {
+    let project = named("gfx942/a.yaml", 2);
+    project.write("other/asm_full/gfx942/a.yaml", project.read(FILE));
+    assert_eq!(project.lint(&OPTIONS).clean().json["summary"]["waived"], 2);
+}
