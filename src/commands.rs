@@ -18,3 +18,13 @@ pub(crate) enum Status {
     Passed,
     Failed,
 }
+
+impl Status {
+    pub(crate) fn failed_if(has_failed: bool) -> Self {
+        if has_failed {
+            Self::Failed
+        } else {
+            Self::Passed
+        }
+    }
+}

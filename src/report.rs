@@ -8,6 +8,7 @@ pub(crate) mod json;
 mod junit;
 mod markdown;
 pub(crate) mod outline;
+mod plain;
 pub(crate) mod printable;
 pub(crate) mod reference;
 mod sarif;

@@ -6,10 +6,11 @@ use super::Context;
 use crate::finding::Report;
 use crate::model::product::Product;
 use crate::model::target::TargetId;
+use crate::rules::library::files::MISSING_MASTER;
 
 impl Context<'_> {
     /// The targets of the build that `path` is part of: from the flag or the config, else from a
-    /// CMake cache above it. None leaves it to the files.
+    /// CMake cache above it. An empty list leaves it to the files.
     pub(crate) fn build_targets(
         &self,
         path: &Path,
@@ -36,7 +37,7 @@ impl Context<'_> {
             }
             Err(why) => {
                 report.skip(
-                    "library/missing-master",
+                    MISSING_MASTER.id,
                     path,
                     format!("the targets of {source}"),
                     why + "; pass --gpu-targets",
@@ -52,23 +53,17 @@ impl Context<'_> {
         path: &Path,
         mut targets: Vec<TargetId>,
     ) -> Vec<TargetId> {
-        let checkout = (!targets.is_empty())
-            .then(|| self.workspace.checkout_for(self.settings, path))
-            .flatten();
+        if targets.is_empty() {
+            return targets;
+        }
+        let Some(checkout) = self.workspace.checkout_for(self.settings, path) else {
+            return targets;
+        };
+        let features = &checkout.tables.architectures.features;
         for target in &mut targets {
-            let features = checkout.as_ref().and_then(|checkout| {
-                checkout
-                    .tables
-                    .architectures
-                    .features
-                    .get(&target.processor)
-            });
-            let built = features.and_then(|features| {
-                format!("{}:{}", target.processor, features.join(":"))
-                    .parse::<TargetId>()
-                    .ok()
-            });
-            if let Some(built) = built {
+            let processor = &target.processor;
+            let id = (features.get(processor)).map(|it| format!("{processor}:{}", it.join(":")));
+            if let Some(built) = id.and_then(|id| id.parse::<TargetId>().ok()) {
                 target.sramecc = target.sramecc.or(built.sramecc);
                 target.xnack = target.xnack.or(built.xnack);
             }

@@ -154,6 +154,7 @@ impl Common {
         }
     }
 
+    /// `no_baseline` leaves the baseline unread, for a caller that must not or need not apply it.
     pub(crate) fn settings_from(
         &self,
         config: &ConfigFile,

@@ -47,11 +47,7 @@ impl Common {
             )));
         }
         let failed = outcome.summary.errors > 0 || (self.strict && outcome.summary.warnings > 0);
-        Ok(if failed {
-            Status::Failed
-        } else {
-            Status::Passed
-        })
+        Ok(Status::failed_if(failed))
     }
 }
 

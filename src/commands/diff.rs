@@ -41,36 +41,31 @@ pub(crate) fn run(options: &DiffOptions, common: &Common) -> Result<Status, Fail
     let targets = common.settings()?.targets;
     let (sides, has_unchanged) = Side::both(&options.old, &options.new)?;
     let mut difference = Difference::default();
-    let [old, new] = sides
-        .each_ref()
-        .map(|side| built::offer(side, &targets, &mut difference.unreadable));
-    let is_built = [&old, &new].map(|offer| !offer.is_empty());
+    let offers =
+        (sides.each_ref()).map(|side| built::offer(side, &targets, &mut difference.unreadable));
+    // A library has told of its own files already.
+    let told = BTreeSet::from_iter(difference.unreadable.iter().map(|it| it.path.clone()));
+    let unreadable = sides.iter().flat_map(Side::unreadable);
+    (difference.unreadable).extend(unreadable.filter(|it| !told.contains(&it.path)));
+
+    let is_built = offers.each_ref().map(|offer| !offer.is_empty());
     let has_logic = sides.each_ref().map(|side| !side.logic.is_empty());
-    if (is_built == [true, false] && has_logic == [false, true])
-        || (is_built == [false, true] && has_logic == [true, false])
-    {
-        return Err(Failure::new(
-            "logic files cannot be compared with a built library",
-        ));
-    }
-    difference.targets = TargetChange::between(&old, &new);
-    for side in &sides {
-        // A library has told of its own files already.
-        let told = BTreeSet::from_iter(difference.unreadable.iter().map(|it| it.path.clone()));
-        let untold = side.unreadable().filter(|it| !told.contains(&it.path));
-        difference.unreadable.extend(untold);
-    }
-    if !has_unchanged
-        && is_built == [false; 2]
-        && has_logic == [false; 2]
-        && difference.unreadable.is_empty()
-    {
-        let (old, new) = (options.old.display(), options.new.display());
-        return Err(Failure::new(format!(
-            "nothing to compare: neither {old} nor {new} holds logic files or a built library"
-        )));
+    match (is_built, has_logic) {
+        ([true, false], [false, true]) | ([false, true], [true, false]) => {
+            return Err(Failure::new(
+                "logic files cannot be compared with a built library",
+            ));
+        }
+        ([false, false], [false, false]) if !has_unchanged && difference.unreadable.is_empty() => {
+            let (old, new) = (options.old.display(), options.new.display());
+            return Err(Failure::new(format!(
+                "nothing to compare: neither {old} nor {new} holds logic files or a built library"
+            )));
+        }
+        _ => {}
     }
 
+    difference.targets = TargetChange::between(&offers[0], &offers[1]);
     let compared = pairs(&sides)
         .into_par_iter()
         .map(|pair| compare(&sides, pair));
@@ -82,11 +77,7 @@ pub(crate) fn run(options: &DiffOptions, common: &Common) -> Result<Status, Fail
     }
     difference.files.sort_by(|a, b| a.path.cmp(&b.path));
     common.emit(|out| write(out, &difference))?;
-    Ok(if difference.unreadable.is_empty() {
-        Status::Passed
-    } else {
-        Status::Failed
-    })
+    Ok(Status::failed_if(!difference.unreadable.is_empty()))
 }
 
 /// Files go together by their place. One that left a folder while its namesake came to another

@@ -43,16 +43,12 @@ pub(crate) fn run(options: &LintOptions, common: &Common) -> Result<Status, Fail
         write_baseline(path, &recorded, &mut report)?;
     }
     let status = common.deliver(&check::present(&plan.workspace, report))?;
-    let describe = |(path, why): (&_, _)| {
-        format!(
-            "cannot fix {}: {why}",
-            plan.workspace.roots.show(Path::new(path))
-        )
-    };
-    match Vec::from_iter(fixes.failed.iter().map(describe)) {
-        failed if failed.is_empty() => Ok(status),
-        failed => Err(Failure::new(failed.join("\n"))),
+    if fixes.failed.is_empty() {
+        return Ok(status);
     }
+    let failed = (fixes.failed.iter())
+        .map(|(path, why)| format!("cannot fix {}: {why}", plan.workspace.roots.show(path)));
+    Err(Failure::new(Vec::from_iter(failed).join("\n")))
 }
 
 /// The occurrences that count, and under `--write-baseline` the baseline that has taken them.

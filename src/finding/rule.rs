@@ -47,7 +47,7 @@ impl Rule {
         self.unindented().flat_map(|line| [line, "\n"]).collect()
     }
 
-    /// The first sentence of the documentation.
+    /// The first sentence under the first heading.
     pub(crate) fn summary(&self) -> String {
         let paragraph: Vec<_> = self
             .unindented()

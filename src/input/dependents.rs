@@ -20,6 +20,8 @@ use crate::settings::{CONFIG_NAME, Settings};
 
 /// Kernel names that start alike are searched for in one pass.
 const SHARED_PREFIX: usize = 6;
+/// A package lies at most this far below its project, as in `hipblaslt/tensilelite/Tensile`.
+const PACKAGE_DEPTH: usize = 2;
 
 #[derive(Default)]
 pub(crate) struct Dependents {
@@ -143,7 +145,11 @@ impl Workspace {
         }
         let uses_it =
             |folder: &&Path| folder.is_dir() && package_of(folder).as_ref() == Some(&package);
-        let project = package.ancestors().take(3).take_while(uses_it).last();
+        let project = package
+            .ancestors()
+            .take(1 + PACKAGE_DEPTH)
+            .take_while(uses_it)
+            .last();
         let project = project.unwrap_or(&package);
         let mut users = products_of(&package);
         users.insert(project.to_owned());

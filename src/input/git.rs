@@ -164,6 +164,11 @@ impl Repository {
     }
 }
 
+/// For a mode as git prints it. The others are links, folders and submodules.
+fn is_regular_file(mode: &str) -> bool {
+    mode.starts_with("100")
+}
+
 /// The parts of output that was asked for with `-z`.
 fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output

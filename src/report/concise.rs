@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::printable::printable;
-use super::summary;
+use super::{plain, summary};
 use crate::finding::Outcome;
 
 pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
@@ -13,7 +13,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
             finding.location,
             finding.severity.name(),
             finding.rule.id,
-            summary::counted_message(finding)
+            plain::counted_message(finding)
         );
         writeln!(out, "{}", printable(&line))?;
     }

@@ -1,18 +1,22 @@
 //! The report of `tl-lint diff`, as text, Markdown or JSON.
 
+mod totals;
+
 use std::io::{self, Write};
 
 use serde::Serialize;
 
+use self::totals::Totals;
 use super::markdown::{TABLE_BYTES, code};
 use super::printable::printable;
 use crate::finding::{list, plural};
 use crate::model::difference::{
-    Difference, Fate, FileChange, Named, Route, Setting, SizeChange, TargetChange,
+    Difference, Fate, FileChange, LogicChanges, Named, Route, Setting, SizeChange, TargetChange,
 };
 
 const LINES_AS_TEXT: usize = 20;
 const LINES_AS_MARKDOWN: usize = 10;
+const PARAMETERS_IN_A_LINE: usize = 8;
 const NAME_CHARACTERS: usize = 72;
 
 /// A file or a target.
@@ -140,28 +144,33 @@ fn target(change: &TargetChange) -> Chapter {
 }
 
 fn file(change: &FileChange) -> Chapter {
-    let (solutions, sizes) = (&change.changes.solutions, &change.changes.sizes);
-    let whole = |solutions: usize, sizes: usize| {
-        format!(
-            "{} and {}",
-            plural(solutions, "solution"),
-            plural(sizes, "size")
-        )
-    };
-    let mut chapter = Chapter {
+    Chapter {
         name: change.path.clone(),
-        gist: String::new(),
-        lists: Vec::new(),
+        gist: gist_of_file(change),
+        lists: match change.status {
+            Fate::Changed => lists_of_file(&change.changes),
+            Fate::Added | Fate::Removed => Vec::new(),
+        },
+    }
+}
+
+fn gist_of_file(change: &FileChange) -> String {
+    let LogicChanges {
+        solutions,
+        sizes,
+        not_compared,
+        ..
+    } = &change.changes;
+    let whole = |verb: &str, solutions: &[Named], sizes: &[SizeChange]| {
+        let (solutions, sizes) = (
+            plural(solutions.len(), "solution"),
+            plural(sizes.len(), "size"),
+        );
+        format!("{verb}, with {solutions} and {sizes}")
     };
     let mut gist = vec![match (change.status, &change.old_path) {
-        (Fate::Added, _) => format!(
-            "added, with {}",
-            whole(solutions.added.len(), sizes.added.len())
-        ),
-        (Fate::Removed, _) => format!(
-            "removed, with {}",
-            whole(solutions.removed.len(), sizes.dropped.len())
-        ),
+        (Fate::Added, _) => whole("added", &solutions.added, &sizes.added),
+        (Fate::Removed, _) => whole("removed", &solutions.removed, &sizes.dropped),
         (_, Some(old)) => format!("moved from {old}"),
         (_, None) => "changed".to_owned(),
     }];
@@ -172,32 +181,33 @@ fn file(change: &FileChange) -> Chapter {
         gist.extend((count > 0).then(|| format!("{} {verb}", plural(count, "speed"))));
     }
     gist.extend(
-        change
-            .changes
-            .not_compared
+        not_compared
             .iter()
             .map(|part| format!("{part} not compared")),
     );
-    chapter.gist = gist.join("; ");
-    if change.status == Fate::Changed {
-        chapter.lists = vec![
-            counted("header field", "changed", &change.changes.header, setting),
-            counted("solution", "added", &solutions.added, solution),
-            counted("solution", "removed", &solutions.removed, solution),
-            counted("solution", "changed", &solutions.changed, |it| {
-                format!(
-                    "{}: {}",
-                    solution(&it.solution),
-                    list(it.parameters.iter().map(setting), 8)
-                )
-            }),
-            counted("speed", "fell", &sizes.slower, speed),
-            counted("size", "dropped", &sizes.dropped, size),
-            counted("size", "sent to another kernel", &sizes.rerouted, size),
-            counted("size", "added", &sizes.added, size),
-        ];
-    }
-    chapter
+    gist.join("; ")
+}
+
+fn lists_of_file(changes: &LogicChanges) -> Vec<(String, Vec<String>)> {
+    let LogicChanges {
+        header,
+        solutions,
+        sizes,
+        ..
+    } = changes;
+    vec![
+        counted("header field", "changed", header, setting),
+        counted("solution", "added", &solutions.added, solution),
+        counted("solution", "removed", &solutions.removed, solution),
+        counted("solution", "changed", &solutions.changed, |it| {
+            let parameters = list(it.parameters.iter().map(setting), PARAMETERS_IN_A_LINE);
+            format!("{}: {parameters}", solution(&it.solution))
+        }),
+        counted("speed", "fell", &sizes.slower, speed),
+        counted("size", "dropped", &sizes.dropped, size),
+        counted("size", "sent to another kernel", &sizes.rerouted, size),
+        counted("size", "added", &sizes.added, size),
+    ]
 }
 
 fn setting(setting: &Setting) -> String {
@@ -237,79 +247,4 @@ fn speed(change: &SizeChange) -> String {
     let [old, new] = [&change.old, &change.new].map(|it| it.as_ref().map_or(0.0, |it| it.speed));
     let percent = (change.ratio().unwrap_or(1.0) - 1.0) * 100.0;
     format!("{:?}: {old} -> {new} ({percent:.1}%)", change.size)
-}
-
-#[derive(Default, Serialize)]
-struct Totals {
-    files: usize,
-    solutions_added: usize,
-    solutions_removed: usize,
-    solutions_changed: usize,
-    sizes_added: usize,
-    sizes_dropped: usize,
-    sizes_rerouted: usize,
-    sizes_slower: usize,
-    targets_gained: usize,
-    targets_lost: usize,
-    targets_changed: usize,
-    problem_types_gained: usize,
-    problem_types_lost: usize,
-    unreadable: usize,
-}
-
-impl Totals {
-    fn of(difference: &Difference) -> Self {
-        let mut totals = Self {
-            files: difference.files.len(),
-            unreadable: difference.unreadable.len(),
-            ..Self::default()
-        };
-        for FileChange { changes, .. } in &difference.files {
-            totals.solutions_added += changes.solutions.added.len();
-            totals.solutions_removed += changes.solutions.removed.len();
-            totals.solutions_changed += changes.solutions.changed.len();
-            totals.sizes_added += changes.sizes.added.len();
-            totals.sizes_dropped += changes.sizes.dropped.len();
-            totals.sizes_rerouted += changes.sizes.rerouted.len();
-            totals.sizes_slower += changes.sizes.slower.len();
-        }
-        for target in &difference.targets {
-            match target.status {
-                Fate::Added => totals.targets_gained += 1,
-                Fate::Removed => totals.targets_lost += 1,
-                Fate::Changed => {
-                    totals.targets_changed += 1;
-                    totals.problem_types_gained += target.problem_types_gained.len();
-                    totals.problem_types_lost += target.problem_types_lost.len();
-                }
-            }
-        }
-        totals
-    }
-
-    fn sentence(&self) -> String {
-        let parts = [
-            (self.files, "logic file", "changed"),
-            (self.solutions_added, "solution", "added"),
-            (self.solutions_removed, "solution", "removed"),
-            (self.solutions_changed, "solution", "changed"),
-            (self.sizes_added, "size", "added"),
-            (self.sizes_dropped, "size", "dropped"),
-            (self.sizes_rerouted, "size", "sent to another kernel"),
-            (self.sizes_slower, "speed", "fell"),
-            (self.targets_gained, "target", "gained"),
-            (self.targets_lost, "target", "lost"),
-            (self.targets_changed, "target", "changed"),
-            (self.problem_types_gained, "problem type", "gained"),
-            (self.problem_types_lost, "problem type", "lost"),
-            (self.unreadable, "file", "not compared"),
-        ];
-        let told = parts.into_iter().filter(|&(count, ..)| count > 0);
-        match Vec::from_iter(
-            told.map(|(count, noun, verb)| format!("{} {verb}", plural(count, noun))),
-        ) {
-            told if told.is_empty() => "No changes.".to_owned(),
-            told => told.join(", ") + ".",
-        }
-    }
 }

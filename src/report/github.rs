@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::printable::printable;
-use super::summary;
+use super::{plain, summary};
 use crate::finding::Outcome;
 
 pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
@@ -15,7 +15,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
             write!(out, ",line={},col={}", excerpt.line, excerpt.column)?;
         }
         // The log shows only the message, so it repeats the place.
-        let lines = summary::details(finding).map(|line| data(&line));
+        let lines = plain::details(finding).map(|line| data(&line));
         let message = lines.collect::<Vec<_>>().join("%0A");
         writeln!(out, ",title={}::{message}", property(finding.rule.id))?;
     }

@@ -10,7 +10,7 @@ use miette::{
 };
 
 use super::printable::printable;
-use super::summary;
+use super::{plain, summary};
 use crate::finding::{Excerpt, Finding, Outcome, Severity, plural};
 
 /// Past this many findings, the reader is better served by a few of each rule and a count.
@@ -77,7 +77,7 @@ impl Display for Shown<'_> {
         if self.line.is_none() {
             write!(out, "{}: ", printable(&self.finding.location.path))?;
         }
-        out.write_str(&printable(&summary::counted_message(self.finding)))
+        out.write_str(&printable(&plain::counted_message(self.finding)))
     }
 }
 

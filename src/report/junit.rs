@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::printable::printable;
-use super::summary;
+use super::{plain, summary};
 use crate::finding::{Finding, Outcome, Severity};
 
 /// A warning is a case that passes with output, unless it fails the run.
@@ -40,7 +40,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome, strict: bool) -> io:
         if let Some(line) = finding.location.line() {
             write!(out, r#" line="{line}""#)?;
         }
-        let lines = summary::details(finding).map(|line| text(&line));
+        let lines = plain::details(finding).map(|line| text(&line));
         let details = lines.collect::<Vec<_>>().join("\n");
         let body = if fails(finding) {
             let (kind, message) = (finding.severity.name(), text(&finding.message));

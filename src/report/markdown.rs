@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use super::printable::printable;
-use super::summary;
+use super::{plain, summary};
 use crate::finding::{Outcome, plural};
 
 /// GitHub refuses a comment of more than 65,536 characters.
@@ -38,7 +38,7 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
             finding.severity.name(),
             finding.rule.id,
             code(&finding.location.to_string()),
-            code(&summary::counted_message(finding))
+            code(&plain::counted_message(finding))
         );
         written += row.len();
         if written > TABLE_BYTES {

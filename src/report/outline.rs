@@ -6,6 +6,9 @@ use serde_json::{Map, Value};
 
 use super::printable::printable;
 
+/// One absurd name must not pad every line.
+const MOST_PADDING: usize = 120;
+
 pub(crate) fn write(out: &mut dyn Write, description: &Map<String, Value>) -> io::Result<()> {
     let (tables, fields): (Vec<_>, Vec<_>) = (description.iter())
         .filter(|(_, value)| !is_blank(value))
@@ -67,14 +70,13 @@ fn write_columns(
     is_number: &[bool],
     indent: &str,
 ) -> io::Result<()> {
-    // One absurd name must not pad every line.
     let width = |column: usize| {
         lines
             .iter()
             .map(|line| line[column].chars().count())
             .max()
             .unwrap_or(0)
-            .min(120)
+            .min(MOST_PADDING)
     };
     let widths: Vec<_> = (0..lines.first().map_or(0, Vec::len)).map(width).collect();
     lines.iter().try_for_each(|line| {

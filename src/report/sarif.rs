@@ -7,8 +7,8 @@ use md5::{Digest, Md5};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use super::plain;
 use super::printable::printable;
-use super::summary;
 use crate::finding::{Finding, Location, Outcome, Rule};
 
 const SCHEMA: &str =
@@ -93,8 +93,8 @@ fn descriptor(rule: &Rule) -> Value {
 
 fn result(finding: &Finding, rule_index: usize, earlier: usize) -> Value {
     let text = match &finding.help {
-        Some(help) => format!("{}; {help}", summary::counted_message(finding)),
-        None => summary::counted_message(finding),
+        Some(help) => format!("{}; {help}", plain::counted_message(finding)),
+        None => plain::counted_message(finding),
     };
     let related = finding.related.iter().enumerate().map(|(id, (location, text))| {
         json!({"id": id, "physicalLocation": place(location), "message": message(text)})

@@ -1,4 +1,4 @@
-//! `file/`: inputs that cannot be checked at all.
+//! `file/`: inputs that cannot be checked at all, or do not belong where they are.
 
 pub(crate) mod content;
 pub(crate) mod stray;

@@ -2,7 +2,7 @@
 
 pub(crate) mod catalog;
 mod coverage;
-mod files;
+pub(crate) mod files;
 mod helpers;
 mod indices;
 pub(crate) mod kernels;

@@ -109,6 +109,14 @@ fn a_change_that_cannot_be_worked_out_is_refused() {
 }
 
 #[test]
+fn a_repository_that_git_refuses_is_not_blamed_on_the_revision() {
+    let project = repository();
+    project.write(".git/HEAD", "damaged\n");
+    let ran = project.run(&["--changed-since", "main"]);
+    ran.refused(&["cannot run git", "not a git repository"]);
+}
+
+#[test]
 fn a_moved_file_is_not_new() {
     let project = repository();
     project

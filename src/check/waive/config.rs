@@ -4,6 +4,7 @@ use super::Sifted;
 use super::coverage::Coverage;
 use crate::check::{self, Context};
 use crate::finding::Occurrence;
+use crate::input::scope::Scope;
 use crate::rules::{self, waiver};
 use crate::settings::config::Waiver;
 use crate::settings::{Patterns, matching};
@@ -79,20 +80,15 @@ fn stale(context: &Context<'_>, coverage: &Coverage<'_>, idle: Vec<&Waiver>) -> 
 /// A waiver may match only in another shard, so the first shard checks those files too.
 fn stale_in_all(context: &Context<'_>, idle: Vec<&Waiver>) -> Vec<Occurrence> {
     let written = idle.iter().flat_map(|waiver| waiver.paths.written.clone());
-    let mut scope = context.scope.clone();
-    scope.shard = None;
-    let whole = Context {
-        scope: &scope,
-        ..*context
+    let unsharded = Scope {
+        shard: None,
+        ..context.scope.clone()
     };
-    let mut narrowed = scope.clone();
-    narrowed.territory.only = Patterns::try_from(written.collect::<Vec<_>>()).ok();
-    let context = Context {
-        scope: &narrowed,
-        ..*context
-    };
-    let mut report = check::everything(&context);
+    let mut waived_paths = unsharded.clone();
+    waived_paths.territory.only = Patterns::try_from(written.collect::<Vec<_>>()).ok();
+    let [whole, narrowed] = [&unsharded, &waived_paths].map(|scope| Context { scope, ..*context });
+    let mut report = check::everything(&narrowed);
     let coverage = Coverage::new(&whole, &report);
-    super::select(&context, &mut report);
+    super::select(&narrowed, &mut report);
     stale(&whole, &coverage, unused(&whole, idle, &report.occurrences))
 }

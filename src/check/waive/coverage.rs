@@ -82,6 +82,7 @@ impl<'a> Coverage<'a> {
     fn is_on(&self, id: &str, path: &Path) -> bool {
         let context = self.context;
         self.rules.get(id).is_some_and(|rule| {
+            // These families run only under a command, a flag or a change.
             let applies = match rule.family() {
                 "run" | "waiver" => false,
                 "manifest" => context.settings.manifest,

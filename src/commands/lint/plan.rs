@@ -29,6 +29,7 @@ impl Plan {
         }
         let first = workspace.roots.list.first();
         let config = common.config_for(&first.map(configs::home).unwrap_or_default())?;
+        // Which tables apply must be known before the files are, and so before their own configs.
         let outermost = common.settings_from(&config, true)?;
         let mut scope = Scope {
             shard: common.shard,
@@ -47,6 +48,7 @@ impl Plan {
             workspace.staged = staged.into();
         }
         let mut dependents = workspace.dependents(&outermost, &scope);
+        // A changed baseline brings in more files, whose configs may name further baselines.
         let (inventory, parts) = loop {
             scope.dependents = dependents.paths.clone().into();
             let inventory = scope.inventory(&workspace, options.manifest);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use super::index::Staged;
-use super::{Repository, fields, top_of};
+use super::{Repository, fields, is_regular_file, top_of};
 use crate::failure::Failure;
 use crate::input::roots::{Root, Roots};
 
@@ -107,7 +107,7 @@ fn past_links(root: &Root) -> PathBuf {
 }
 
 /// One record of `git diff --raw`.
-pub(super) struct Difference {
+pub(super) struct Record {
     pub(super) path: PathBuf,
     pub(super) touch: Touch,
     /// The blob on the older side, if that was a regular file.
@@ -119,11 +119,11 @@ impl Repository {
         let merge_base = |a: &str, b: &str| self.line(["merge-base", a, b]);
         // A file that moved is not new. Git must read files to tell, which a partial clone may lack.
         let compare = |sides: &[&str]| {
-            let with = |renames| self.differences(&[&[renames], sides].concat());
+            let with = |renames| self.diff(&[&[renames], sides].concat());
             with("-M").or_else(|_| with("--no-renames"))
         };
         let mut touched = Vec::new();
-        let differences = match base {
+        let records = match base {
             Base::Index => compare(&["--cached"])?,
             Base::Range { from, to } => {
                 let (from, to) = (self.commit(from)?, self.commit(to)?);
@@ -143,11 +143,11 @@ impl Repository {
             }
         };
         // Later entries win, and a file that is deleted from the index alone is still there.
-        touched.splice(..0, differences.into_iter().map(|it| (it.path, it.touch)));
+        touched.splice(..0, records.into_iter().map(|it| (it.path, it.touch)));
         Ok(touched)
     }
 
-    pub(super) fn differences(&self, sides: &[&str]) -> Result<Vec<Difference>, Failure> {
+    pub(super) fn diff(&self, sides: &[&str]) -> Result<Vec<Record>, Failure> {
         let options = [
             "diff",
             "--raw",
@@ -158,31 +158,32 @@ impl Repository {
             "--ignore-submodules=all",
         ];
         let output = self.output(options.iter().chain(sides).chain(&["--"]))?;
-        let mut differences = Vec::new();
+        let mut records = Vec::new();
         let mut fields = fields(&output);
-        while let Some(record) = fields.next() {
-            let record = String::from_utf8_lossy(record);
-            let [old_mode, _, old_blob, _, status] = record.split(' ').collect::<Vec<_>>()[..]
-            else {
-                return Err(self.failure(format!("unexpected output `{record}`")));
+        while let Some(line) = fields.next() {
+            let line = String::from_utf8_lossy(line);
+            let [old_mode, _, old_blob, _, status] = line.split(' ').collect::<Vec<_>>()[..] else {
+                return Err(self.failure(format!("unexpected output `{line}`")));
             };
             let touches = match status.as_bytes().first() {
                 Some(b'A') => &[Touch::Added][..],
                 Some(b'D') => &[Touch::Deleted],
+                // Its old name comes first, then its new one.
                 Some(b'R') => &[Touch::Deleted, Touch::Modified],
                 _ => &[Touch::Modified],
             };
-            differences.extend(
+            records.extend(
                 touches
                     .iter()
                     .zip(&mut fields)
-                    .map(|(&touch, name)| Difference {
+                    .map(|(&touch, name)| Record {
                         path: self.path(name),
                         touch,
-                        old_blob: old_mode.starts_with(":100").then(|| old_blob.to_owned()),
+                        old_blob: is_regular_file(old_mode.trim_start_matches(':'))
+                            .then(|| old_blob.to_owned()),
                     }),
             );
         }
-        Ok(differences)
+        Ok(records)
     }
 }

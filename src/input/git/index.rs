@@ -28,10 +28,10 @@ impl Staged {
         let mut absent = repository.untracked()?;
         let mut edited = Vec::new();
         // `-0` leaves out the other sides of an unmerged file.
-        for difference in repository.differences(&["--no-renames", "-0"])? {
-            match (difference.touch, difference.old_blob) {
-                (Touch::Added, _) => absent.push(difference.path),
-                (_, Some(blob)) => edited.push((difference.path, blob)),
+        for record in repository.diff(&["--no-renames", "-0"])? {
+            match (record.touch, record.old_blob) {
+                (Touch::Added, _) => absent.push(record.path),
+                (_, Some(blob)) => edited.push((record.path, blob)),
                 (_, None) => {}
             }
         }

@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use tempfile::TempDir;
 
-use super::{Repository, fields, relative_path};
+use super::{Repository, fields, is_regular_file, relative_path};
 use crate::failure::Failure;
 
 pub(crate) fn temporary_folder() -> Result<TempDir, Failure> {
@@ -33,7 +33,7 @@ impl Repository {
             let (mode, id) = str::from_utf8(about).ok()?.split_once(" blob ")?;
             let path = relative_path(&name[1..]);
             let stays_inside = (path.components()).all(|part| matches!(part, Component::Normal(_)));
-            (mode.starts_with("100") && stays_inside).then(|| Blob {
+            (is_regular_file(mode) && stays_inside).then(|| Blob {
                 path,
                 id: id.to_owned(),
             })

@@ -70,10 +70,8 @@ impl Revision {
         if from_here(typed)? != working {
             return Ok(BTreeSet::new());
         }
-        let differences = self
-            .repository
-            .differences(&["--no-renames", &self.commit])?;
-        let changed: BTreeSet<_> = differences.into_iter().map(|it| it.path).collect();
+        let records = self.repository.diff(&["--no-renames", &self.commit])?;
+        let changed: BTreeSet<_> = records.into_iter().map(|it| it.path).collect();
         Ok(self.yaml_files(|name, _| !changed.contains(&working.join(name))))
     }
 

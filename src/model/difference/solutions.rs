@@ -22,6 +22,11 @@ const LABELS: [&str; 5] = [
 const REPEATED: &str = "ProblemType";
 /// Bounds the search among solutions of one name, or of none.
 const MOST_CANDIDATES: usize = 256;
+/// Two solutions with no name are one if no more than one key in this many differs.
+const KEYS_PER_CHANGE: usize = 8;
+/// Indices of the two sides.
+const OLD: usize = 0;
+const NEW: usize = 1;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Named {
@@ -77,10 +82,38 @@ pub(super) struct Lineage {
 }
 
 impl Lineage {
+    /// Pairs the solutions by the surest sign first.
+    fn trace(solutions: [&[Solution<'_>]; 2], parameters: &[Vec<Vec<u32>>; 2]) -> Self {
+        let mut lineage = Self {
+            parameters: parameters.clone(),
+            origin: vec![None; solutions[NEW].len()],
+            is_continued: vec![false; solutions[OLD].len()],
+        };
+        let name = |side: usize, at: usize| name_of(&solutions[side][at]);
+        let uid = |side: usize, at: usize| {
+            let uid = solutions[side][at].value(Key::SolutionUID)?.text()?;
+            // Zero stands for none.
+            (uid != "0u0" && uid != "0").then_some(uid)
+        };
+        let always = |_, _| true;
+        lineage.pair_by(
+            |side, at| Some((&parameters[side][at], name(side, at))),
+            always,
+        );
+        lineage.pair_by(uid, always);
+        lineage.pair_by(|side, at| Some(&parameters[side][at]), always);
+        lineage.pair_by(name, always);
+        lineage.pair_by(
+            |side, at| name(side, at).is_none().then_some(()),
+            |distance, keys| distance * KEYS_PER_CHANGE <= keys,
+        );
+        lineage
+    }
+
     /// Whether a row that named `old` and now names `new` has kept its kernel.
     pub(super) fn is_same(&self, old: i32, new: i32) -> bool {
         let of = |side: usize, at: i32| self.parameters[side].get(usize::try_from(at).ok()?);
-        match (of(0, old), of(1, new)) {
+        match (of(OLD, old), of(NEW, new)) {
             (Some(a), Some(b)) => a == b || self.origin[new as usize] == Some(old as usize),
             (None, None) => old == new,
             _ => false,
@@ -88,6 +121,7 @@ impl Lineage {
     }
 
     /// Pairs the solutions that are still single and have one `key`, each with the most alike.
+    /// `key` gets a side and a position; `is_close` gets a distance and the number of keys.
     fn pair_by<K: Hash + Eq>(
         &mut self,
         key: impl Fn(usize, usize) -> Option<K>,
@@ -95,18 +129,18 @@ impl Lineage {
     ) {
         let mut single: FxHashMap<K, VecDeque<usize>> = FxHashMap::default();
         for old in (0..self.is_continued.len()).filter(|&old| !self.is_continued[old]) {
-            if let Some(key) = key(0, old) {
+            if let Some(key) = key(OLD, old) {
                 single.entry(key).or_default().push_back(old);
             }
         }
         for (new, origin) in self.origin.iter_mut().enumerate() {
-            let key = key(1, new).filter(|_| origin.is_none());
+            let key = key(NEW, new).filter(|_| origin.is_none());
             let Some(candidates) = key.and_then(|key| single.get_mut(&key)) else {
                 continue;
             };
-            let own = &self.parameters[1][new];
+            let own = &self.parameters[NEW][new];
             let distances = (candidates.iter().take(MOST_CANDIDATES))
-                .map(|&old| distance(&self.parameters[0][old], own));
+                .map(|&old| distance(&self.parameters[OLD][old], own));
             let nearest = distances.zip(0..).min();
             let nearest = nearest.filter(|&(distance, _)| is_close(distance, own.len()));
             if let Some(old) = nearest.and_then(|(_, at)| candidates.remove(at)) {
@@ -179,43 +213,22 @@ pub(super) fn compare(
         old.map_or(&[][..], |it| &it.solutions),
         new.map_or(&[][..], |it| &it.solutions),
     ];
-    let mut lineage = Lineage {
-        parameters: parameters.clone(),
-        origin: vec![None; solutions[1].len()],
-        is_continued: vec![false; solutions[0].len()],
-    };
+    let lineage = Lineage::trace(solutions, &parameters);
     let name = |side: usize, at: usize| name_of(&solutions[side][at]);
-    let uid = |side: usize, at: usize| solutions[side][at].value(Key::SolutionUID)?.text();
-    let always = |_, _| true;
-    lineage.pair_by(
-        |side, at| Some((&parameters[side][at], name(side, at))),
-        always,
-    );
-    lineage.pair_by(
-        |side, at| uid(side, at).filter(|&uid| uid != "0u0" && uid != "0"),
-        always,
-    );
-    lineage.pair_by(|side, at| Some(&parameters[side][at]), always);
-    lineage.pair_by(name, always);
-    lineage.pair_by(
-        |side, at| name(side, at).is_none().then_some(()),
-        |distance, keys| distance * 8 <= keys,
-    );
-
     let mut changes = SolutionChanges::default();
     for (new, origin) in lineage.origin.iter().enumerate() {
-        let solution = Named::of(&solutions[1][new]);
+        let solution = Named::of(&solutions[NEW][new]);
         let Some(old) = *origin else {
             changes.added.push(solution);
             continue;
         };
-        let (before, after) = (&parameters[0][old], &parameters[1][new]);
+        let (before, after) = (&parameters[OLD][old], &parameters[NEW][new]);
         let parameters = if before != after {
             differing(&pairs.spelt(before), &pairs.spelt(after))
-        } else if name(0, old) != name(1, new) {
+        } else if name(OLD, old) != name(NEW, new) {
             vec![Setting {
                 name: "SolutionNameMin".to_owned(),
-                old: name(0, old).map(str::to_owned),
+                old: name(OLD, old).map(str::to_owned),
                 new: solution.name.clone(),
             }]
         } else {
@@ -227,7 +240,7 @@ pub(super) fn compare(
             parameters,
         });
     }
-    let removed = solutions[0]
+    let removed = solutions[OLD]
         .iter()
         .filter(|it| !lineage.is_continued[it.position]);
     changes.removed = removed.map(Named::of).collect();
