@@ -12,23 +12,9 @@ use crate::support::{Project, Ran};
 
 /// Lints one file with 1 GiB of address space.
 fn lint_capped(name: &str, bytes: Vec<u8>) -> Ran {
-    let project = Project::new();
-    project.write(name, bytes);
-    if !cfg!(target_os = "linux") {
-        return project.lint(&[name]);
-    }
-    let mut command = std::process::Command::new("sh");
-    command.args([
-        "-c",
-        r#"ulimit -v 1048576 && exec "$@""#,
-        "sh",
-        env!("CARGO_BIN_EXE_tl-lint"),
-    ]);
-    Ran::of(
-        command
-            .args([name, "-j2", "--format=json"])
-            .current_dir(project.path("")),
-    )
+    Project::new()
+        .write(name, bytes)
+        .lint_capped(&[name, "-j16"])
 }
 
 /// A zstd frame that does not state its size, of run-length blocks that each hold 128 KiB of zeros.
