@@ -49,7 +49,7 @@ impl<'a> Document<'a> {
             .map_err(|failure| self.stand_in().unwrap_or(failure))
     }
 
-    /// The likelier cause of any error in the text, if it holds something else than its content.
+    /// Says what the file holds in place of its content, which is clearer than a syntax error.
     pub(super) fn stand_in(&self) -> Option<Failure> {
         StandIn::of(&self.text).map(|it| self.failure(it.span(), it))
     }

@@ -91,10 +91,14 @@ impl Symbols {
         for entry in &mut self.version_scripts {
             let path = folder.join(&entry.script);
             let document = Document::read(&path, "version script")?;
+            // Outside a version node, conflict markers would pass for names.
+            document.stand_in().map_or(Ok(()), Err)?;
             let list = ExportList::parse(&path, &String::from_utf8_lossy(&document.text));
             entry.list = Some(list.map_err(|why| {
-                let message = format!("cannot use the version script {}: {why}", shown(&path));
-                document.stand_in().unwrap_or(Failure::new(message))
+                Failure::new(format!(
+                    "cannot use the version script {}: {why}",
+                    shown(&path)
+                ))
             })?);
         }
         Ok(())
