@@ -15,6 +15,7 @@ pub(crate) mod manifest;
 pub(crate) mod memo;
 pub(crate) mod packages;
 mod prefix;
+pub(crate) mod read_buffer;
 pub(crate) mod rewrite;
 pub(crate) mod roots;
 pub(crate) mod scope;

@@ -23,14 +23,14 @@ pub fn logic(bytes: &[u8]) {
     use crate::rules::logic::{File, check};
 
     let source = Source {
-        text: bytes.to_vec(),
+        text: bytes.to_vec().into(),
         ..Source::default()
     };
     let mut reader = LogicReader::default();
     let Ok(parsed) = reader.parse(bytes) else {
         return;
     };
-    let standard = Standard::guess(&parsed, None);
+    let standard = Standard::guess(&parsed, parsed.likely_dialect(None));
     let Ok(logic) = Logic::new(&parsed, &standard) else {
         return;
     };

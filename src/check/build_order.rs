@@ -89,7 +89,7 @@ fn read(workspace: &Workspace, top: &Path) -> Result<BuildGraph, Box<Occurrence>
     let mut load = |name: &str| {
         let source = of_top.take().map_or_else(|| read_included(name), Ok)?;
         match source.encoding {
-            Encoding::Utf8 => Ok(source.text),
+            Encoding::Utf8 => Ok(source.text.into()),
             Encoding::Utf8WithMark => Err("the file begins with a byte-order mark".to_owned()),
             Encoding::Utf16Le | Encoding::Utf16Be => Err("the file is in UTF-16".to_owned()),
         }

@@ -67,7 +67,7 @@ fn fix_file(
     }
     let (edits, count) = compatible(occurrences, source.text.len());
     let text = edited(&source.text, edits);
-    if text == source.text {
+    if text == *source.text {
         return Ok(0);
     }
     rewrite::replace(path, &source.encoding.encode(&text))?;

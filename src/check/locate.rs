@@ -9,7 +9,6 @@ use rustc_hash::FxHashMap;
 use crate::finding::{Excerpt, Location};
 use crate::formats::span::Span;
 use crate::input::anchors::Anchors;
-use crate::input::git;
 use crate::input::source::Source;
 use crate::input::workspace::Workspace;
 
@@ -34,8 +33,12 @@ impl Locator {
             Source::default,
             |source, (path, mut spans)| {
                 spans.sort();
-                let is_read = !spans.is_empty()
-                    && workspace.read_source_into(Path::new(path), source).is_ok();
+                let is_read = spans.last().is_some_and(|last| {
+                    let wanted = last.start as usize + EXCERPT_BYTES;
+                    workspace
+                        .read_start_into(Path::new(path), wanted, source)
+                        .is_ok()
+                });
                 let excerpts = if is_read {
                     excerpts(&source.text, &spans)
                 } else {
@@ -65,14 +68,10 @@ impl Locator {
 }
 
 fn whole_file(workspace: &Workspace, anchors: &Anchors<'_>, path: &Path) -> Location {
-    let is_packaged = workspace
-        .roots
-        .containing(path)
-        .is_some_and(|root| root.is_temporary);
     Location {
         path: workspace.roots.show(path),
         lasting: anchors.name(path),
-        is_in_checkout: !is_packaged && git::top_of(path).is_some(),
+        is_in_checkout: anchors.is_in_checkout(path),
         excerpt: None,
     }
 }

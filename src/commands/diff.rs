@@ -110,7 +110,7 @@ fn compare(sides: &[Side; 2], [old, new]: Pair<'_>) -> Result<Option<FileChange>
     let after = new.map(|name| File::read(&sides[1], name)).transpose()?;
     let has_moved = old.zip(new).is_some_and(|(old, new)| old != new);
     let changes = match (&before, &after) {
-        (Some(a), Some(b)) if a.source.text == b.source.text => LogicChanges::default(),
+        (Some(a), Some(b)) if *a.source.text == *b.source.text => LogicChanges::default(),
         _ => File::with_logic(before.as_ref(), |old| {
             File::with_logic(after.as_ref(), |new| Ok(LogicChanges::between(old, new)))
         })?,

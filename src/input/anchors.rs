@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::git;
 use super::inventory::Inventory;
+use super::memo::Memo;
 use super::roots::{Root, Roots};
 
 /// How many stored names are tried, to find the folder that they count from.
@@ -14,6 +15,8 @@ const SAMPLE: usize = 64;
 pub(crate) struct Anchors<'a> {
     roots: &'a Roots,
     loose: PathBuf,
+    /// By folder, how many levels above it the top of its checkout is.
+    tops: Memo<PathBuf, Option<usize>>,
 }
 
 impl<'a> Anchors<'a> {
@@ -28,6 +31,7 @@ impl<'a> Anchors<'a> {
         Self {
             roots,
             loose: common.map(Path::to_owned).unwrap_or_default(),
+            tops: Memo::default(),
         }
     }
 
@@ -56,16 +60,30 @@ impl<'a> Anchors<'a> {
         };
         let best = plain.loose.ancestors().chain(below).min_by_key(absent);
         Self {
-            roots,
             loose: best.map(Path::to_owned).unwrap_or_default(),
+            ..plain
         }
     }
 
     fn anchor<'p>(&'p self, path: &'p Path) -> &'p Path {
-        match self.roots.containing(path) {
-            Some(root) if root.is_temporary => &root.path,
-            _ => git::top_of(path).unwrap_or(&self.loose),
-        }
+        (self.package_of(path).or_else(|| self.top_of(path))).unwrap_or(&self.loose)
+    }
+
+    pub(crate) fn is_in_checkout(&self, path: &Path) -> bool {
+        self.package_of(path).is_none() && self.top_of(path).is_some()
+    }
+
+    fn package_of(&self, path: &Path) -> Option<&Path> {
+        let root = self.roots.containing(path)?;
+        root.is_temporary.then_some(&root.path)
+    }
+
+    fn top_of<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+        let folder = if path.is_dir() { path } else { path.parent()? };
+        let levels = self.tops.get(folder.to_owned(), || {
+            Some(folder.iter().count() - git::top_of(folder)?.iter().count())
+        });
+        folder.ancestors().nth(levels?)
     }
 
     /// Relative, with `/` between the parts.

@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::read_buffer::ReadBuffer;
 use super::workspace::Workspace;
 use crate::formats::text::{self, Encoding};
 
@@ -11,7 +12,7 @@ const MAX_TEXT_BYTES: u64 = 2 << 30;
 /// A text file, decoded but not validated: it may hold bytes that are not UTF-8.
 #[derive(Debug, Default)]
 pub(crate) struct Source {
-    pub(crate) text: Vec<u8>,
+    pub(crate) text: ReadBuffer,
     pub(crate) encoding: Encoding,
 }
 
@@ -43,35 +44,41 @@ impl Workspace {
         let (file, length) = self.open(path)?;
         source.fill(file, length)
     }
+
+    /// As [`Self::read_source_into`], but what follows the first `wanted` bytes of the text may be
+    /// missing.
+    pub(crate) fn read_start_into(
+        &self,
+        path: &Path,
+        wanted: usize,
+        source: &mut Source,
+    ) -> Result<(), ReadError> {
+        let (file, length) = self.open(path)?;
+        // Enough for UTF-16 and its mark.
+        let length = length.min(2 * wanted as u64 + 4);
+        source.fill(file.take(length), length)
+    }
 }
 
 impl Source {
-    fn fill(&mut self, mut file: impl Read, length: u64) -> Result<(), ReadError> {
+    fn fill(&mut self, file: impl Read, length: u64) -> Result<(), ReadError> {
         if length > MAX_TEXT_BYTES {
             return Err(ReadError::TooLarge(length));
         }
-        // One byte more shows a file that grew. What the buffer holds already need not be zeroed.
-        let room = length as usize + 1;
+        // One byte more shows a file that grew.
         self.text
-            .try_reserve_exact(room.saturating_sub(self.text.len()))
+            .make_room(length as usize + 1)
             .map_err(|_| ReadError::OutOfMemory(length))?;
-        self.text.resize(room, 0);
-        let mut read = 0;
-        // `read_to_end` would start with small reads, and make several calls for each file.
-        while read < room {
-            match file.read(&mut self.text[read..]) {
-                Ok(0) => break,
-                Ok(count) => read += count,
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(error.into()),
-            }
-        }
-        self.text.truncate(read);
-        let read = read as u64;
+        let read = self.text.fill_from(file)? as u64;
         if read != length {
             return Err(ReadError::Changed(length, read));
         }
-        self.encoding = text::decode(&mut self.text);
+        self.encoding = Encoding::of(&self.text);
+        if self.encoding != Encoding::Utf8 {
+            let mut bytes = std::mem::take(&mut self.text).into();
+            text::decode(&mut bytes);
+            self.text = bytes.into();
+        }
         Ok(())
     }
 }

@@ -71,6 +71,22 @@ impl Applicable {
         }
     }
 
+    /// As [`Self::new`], but Tensile's tables never judge a file in TensileLite's form, nor the
+    /// reverse: their data type numbers differ.
+    pub(crate) fn akin(
+        checkout: Option<Arc<Checkout>>,
+        named: Option<Dialect>,
+        fitting: &[Dialect],
+    ) -> Self {
+        let is_akin =
+            |dialect: Dialect| fitting.iter().any(|fit| fit.is_lite() == dialect.is_lite());
+        Self::new(
+            checkout.filter(|checkout| is_akin(checkout.tables.dialect)),
+            named.filter(|&named| is_akin(named)),
+            fitting,
+        )
+    }
+
     /// Whether the version is that of the user's generator, and not just the newest that we know.
     pub(crate) fn knows_version(&self) -> bool {
         self.checkout
@@ -86,24 +102,14 @@ pub(super) struct Checkouts {
 }
 
 impl Workspace {
-    /// The tables for a file whose form allows only the `fitting` dialects. Tensile's tables never
-    /// judge a file in TensileLite's form, nor the reverse: their data type numbers differ.
+    /// The tables for a file whose form allows only the `fitting` dialects.
     pub(crate) fn tables_for(
         &self,
         settings: &Settings,
         path: &Path,
         fitting: &[Dialect],
     ) -> Applicable {
-        let is_akin =
-            |dialect: Dialect| fitting.iter().any(|fit| fit.is_lite() == dialect.is_lite());
-        let checkout = self
-            .checkout_for(settings, path)
-            .filter(|checkout| is_akin(checkout.tables.dialect));
-        Applicable::new(
-            checkout,
-            settings.dialect.filter(|&named| is_akin(named)),
-            fitting,
-        )
+        Applicable::akin(self.checkout_for(settings, path), settings.dialect, fitting)
     }
 
     /// The checkout that `--tensile` names, or else the one that a file or folder belongs to.
@@ -169,7 +175,7 @@ impl Workspace {
     pub(super) fn read_text(&self, path: &Path) -> Option<String> {
         let text = self.read_source(path).ok()?.text;
         Some(
-            String::from_utf8(text)
+            String::from_utf8(text.into())
                 .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()),
         )
     }

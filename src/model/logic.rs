@@ -21,7 +21,7 @@ pub(crate) use reader::{LogicReader, Parsed};
 pub(crate) use solution::{Field, Fields, Solution};
 pub(crate) use standard::Standard;
 pub(crate) use summary::{Summary, parse_uid, spell_uid};
-pub(crate) use table::{Lookup, Size, Table};
+pub(crate) use table::{Lookup, Table};
 
 use crate::formats::span::Span;
 use crate::formats::stand_in::StandIn;
@@ -116,8 +116,8 @@ impl<'a> Logic<'a> {
         let mut reader = LogicReader::default();
         let cause = |message| StandIn::of(text).map_or(message, |it| it.to_string());
         let parsed = reader.parse(text).map_err(|error| cause(error.message))?;
-        let standard =
-            Standard::guess(&parsed, Product::of_path(path).map(Product::oldest_dialect));
+        let expected = Product::of_path(path).map(Product::oldest_dialect);
+        let standard = Standard::guess(&parsed, parsed.likely_dialect(expected));
         Ok(work(
             &Logic::new(&parsed, &standard).map_err(|flaw| cause(flaw.message))?,
         ))

@@ -28,7 +28,7 @@ use crate::finding::{Occurrence, Report, Rule, list, plural};
 use crate::formats::span::Span;
 use crate::input::source::Source;
 use crate::model::layout;
-use crate::model::logic::{Key, Logic, Size, Solution};
+use crate::model::logic::{Key, Logic, Solution};
 use crate::settings::Selection;
 
 pub(super) static RULES: &[&Rule] = &[
@@ -231,7 +231,7 @@ impl<'a> File<'a> {
         });
         let sizes = first_rows[position]
             .iter()
-            .map(|&number| Size(rows.at(number).numbers).to_string());
+            .map(|&number| rows.at(number).numbers.to_string());
         let more = self.row_counts[position] - sizes.len();
         list(
             sizes.chain((more > 0).then(|| format!("{more} more"))),

@@ -124,7 +124,7 @@ impl Worker {
                 report,
             );
         }
-        Some(Summary::new(path, &logic, text.len(), key_hashes))
+        Some(Summary::new(path, &logic, text, key_hashes))
     }
 
     /// Reads a file that the run does not report on, and gives what `look` makes of it.
@@ -179,10 +179,12 @@ fn standard_for(context: &Context<'_>, path: &Path, parsed: &Parsed<'_>) -> (Sta
     let (workspace, settings) = (context.workspace, context.settings);
     let checkout = workspace.checkout_for(settings, path);
     let expected = checkout
+        .as_ref()
         .map(|checkout| checkout.tables.dialect)
         .or(settings.dialect)
         .or_else(|| Product::of_path(path).map(Product::oldest_dialect));
-    let mut applicable = workspace.tables_for(settings, path, &[parsed.likely_dialect(expected)]);
+    let likely = parsed.likely_dialect(expected);
+    let mut applicable = Applicable::akin(checkout, settings.dialect, &[likely]);
     let tables = &applicable.candidates[0];
     if applicable.checkout.is_some() || settings.dialect == Some(tables.dialect) {
         return (
@@ -190,7 +192,7 @@ fn standard_for(context: &Context<'_>, path: &Path, parsed: &Parsed<'_>) -> (Sta
             applicable,
         );
     }
-    let standard = Standard::guess(parsed, expected);
+    let standard = Standard::guess(parsed, likely);
     applicable.candidates = vec![Arc::clone(&standard.tables)];
     (standard, applicable)
 }

@@ -120,7 +120,7 @@ impl<'a> Outsiders<'a> {
                     return None;
                 }
                 worker.inspect(context, path, |logic, text| {
-                    Summary::new(path, logic, text.len(), logic.table.sorted_key_hashes())
+                    Summary::new(path, logic, text, logic.table.sorted_key_hashes())
                 })
             },
         );

@@ -63,12 +63,12 @@ fn check_shared_tables(context: &Context<'_>, files: &[&Summary], report: &mut R
     let digest = |file: &Summary| {
         digests.get(file.path.clone(), || {
             Some(Md5::digest(
-                context.workspace.read_source(&file.path).ok()?.text,
+                &*context.workspace.read_source(&file.path).ok()?.text,
             ))
         })
     };
     let are_twins = |one: &Summary, other: &Summary| {
-        one.text_length == other.text_length
+        one.fingerprint == other.fingerprint
             && one.key_hashes == other.key_hashes
             && digest(one).is_some_and(|own| Some(own) == digest(other))
     };

@@ -7,12 +7,15 @@
 mod builder;
 mod known_lines;
 mod rows;
+mod short_line;
 mod store;
+mod value;
 
 use std::ops::Range;
 
-pub(crate) use rows::{Row, Rows};
-pub(crate) use store::{KeyId, PairId, Store, Value, ValueId};
+pub(crate) use rows::{Numbers, Row, Rows};
+pub(crate) use store::{KeyId, Pair, Store, ValueId, WrittenId};
+pub(crate) use value::Value;
 
 use super::{Error, Remarks, general, reader};
 use crate::formats::span::Span;
@@ -65,21 +68,13 @@ pub(crate) struct Record {
     entries: Range<usize>,
 }
 
+/// A key with its value, at one place in the text. A large file has millions, so all that does not
+/// depend on the place is in the [`Store`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Entry {
-    pub(crate) pair: PairId,
-    key_start: u32,
-    pub(crate) value_span: Span,
-}
-
-impl Entry {
-    /// From the key to the end of the value.
-    pub(crate) fn span(self) -> Span {
-        Span {
-            start: self.key_start,
-            end: self.value_span.end,
-        }
-    }
+    pub(crate) written: WrittenId,
+    /// Where its key starts.
+    start: u32,
 }
 
 impl Document {

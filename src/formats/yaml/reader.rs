@@ -213,9 +213,10 @@ impl<S: Sink> Reader<'_, S> {
     fn pass_line_end(&mut self) -> Step {
         require(self.at_line_end())?;
         if self.peek() == b'#' {
-            while matches!(self.peek(), b' '..=b'~') {
-                self.at += 1;
-            }
+            let rest = &self.text[self.at..];
+            let comment = &rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())];
+            require(str::from_utf8(comment).is_ok_and(|it| it.chars().all(may_be_in_comment)))?;
+            self.at += comment.len();
         }
         if self.text[self.at..].starts_with(b"\r\n") {
             self.at += 1;
@@ -266,4 +267,14 @@ impl<S: Sink> Reader<'_, S> {
                 [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..]
             )
     }
+}
+
+/// The others are refused by libyaml, or end a line there.
+fn may_be_in_comment(character: char) -> bool {
+    character == '\t'
+        || !(character.is_control()
+            || matches!(
+                character,
+                '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+            ))
 }

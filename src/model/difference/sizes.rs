@@ -73,7 +73,7 @@ pub(super) fn compare(
     lineage: &Lineage,
 ) -> SizeChanges {
     // Classic tables hold some sizes several times.
-    let mut by_size: BTreeMap<&[i64], [Vec<Row<'_>>; 2]> = BTreeMap::new();
+    let mut by_size: BTreeMap<_, [Vec<Row<'_>>; 2]> = BTreeMap::new();
     for row in old.iter().flat_map(|logic| logic.table.rows().iter()) {
         by_size.entry(row.numbers).or_default()[0].push(row);
     }
@@ -89,7 +89,7 @@ pub(super) fn compare(
     let mut changes = SizeChanges::default();
     for (size, [mut before, mut after]) in by_size {
         let change = |a, b| SizeChange {
-            size: size.to_vec(),
+            size: size.iter().collect(),
             old: route(old, a),
             new: route(new, b),
         };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Field, Fields, ProblemType, Standard, key};
-use crate::formats::yaml::interned::{Document, PairId, Store, Value};
+use crate::formats::yaml::interned::{Document, Pair, Store, Value};
 use crate::formats::yaml::{Error, Remarks};
 
 /// Names never come again, so the store is emptied when they have filled this much.
@@ -17,17 +17,19 @@ pub(crate) struct LogicReader {
     memos: RefCell<Vec<Memo>>,
 }
 
-/// What is known about the store's pairs under one standard.
+/// What is known about the store's entries under one standard.
 struct Memo {
     standard: Standard,
     passed: Vec<bool>,
-    problem_types: FxHashMap<Vec<PairId>, Arc<ProblemType>>,
+    problem_types: FxHashMap<Vec<Pair>, Arc<ProblemType>>,
 }
 
 impl Default for LogicReader {
     fn default() -> Self {
+        let mut store = Store::default();
+        store.reset(key::NAMES);
         Self {
-            store: Store::with_keys(key::NAMES),
+            store,
             memos: RefCell::default(),
         }
     }
@@ -36,7 +38,8 @@ impl Default for LogicReader {
 impl LogicReader {
     pub(crate) fn parse(&mut self, text: &[u8]) -> Result<Parsed<'_>, Error> {
         if self.store.bytes() > STORE_BUDGET {
-            *self = Self::default();
+            self.store.reset(key::NAMES);
+            self.memos.get_mut().clear();
         }
         let document = Document::parse(text, &mut self.store)?;
         Ok(Parsed {
@@ -69,17 +72,17 @@ impl Parsed<'_> {
         passes: impl Fn(Field<'a>) -> bool,
     ) -> Vec<Field<'a>> {
         self.with_memo(standard, |memo| {
-            memo.passed.resize(self.store.pair_count(), false);
+            memo.passed.resize(self.store.written_count(), false);
             let mut failed = FxHashSet::default();
             let mut refused = Vec::new();
             for fields in records {
                 for &entry in fields.entries {
-                    let passed = &mut memo.passed[entry.pair.0 as usize];
+                    let passed = &mut memo.passed[entry.written.0 as usize];
                     if !*passed {
                         let field = fields.field(entry);
-                        *passed = !failed.contains(&entry.pair) && passes(field);
+                        *passed = !failed.contains(&field.pair) && passes(field);
                         if !*passed {
-                            failed.insert(entry.pair);
+                            failed.insert(field.pair);
                             refused.push(field);
                         }
                     }
@@ -90,7 +93,11 @@ impl Parsed<'_> {
     }
 
     pub(super) fn problem_type(&self, fields: Fields<'_>, standard: &Standard) -> Arc<ProblemType> {
-        let pairs = fields.entries.iter().map(|entry| entry.pair).collect();
+        let pairs = fields
+            .entries
+            .iter()
+            .map(|&entry| self.store.pair(entry))
+            .collect();
         self.problem_type_of(pairs, standard, || {
             fields.iter().map(|field| (field.key, field.value))
         })
@@ -108,7 +115,7 @@ impl Parsed<'_> {
 
     fn problem_type_of<'v, I>(
         &self,
-        pairs: Vec<PairId>,
+        pairs: Vec<Pair>,
         standard: &Standard,
         entries: impl FnOnce() -> I,
     ) -> Arc<ProblemType>

@@ -6,7 +6,7 @@ use super::Standard;
 use super::key::{Key, NAMES};
 use crate::formats::span::Span;
 use crate::formats::yaml::Typing;
-use crate::formats::yaml::interned::{Entry, PairId, Store, Value};
+use crate::formats::yaml::interned::{Entry, Pair, Store, Value};
 use crate::model::custom_kernel::CustomKernel;
 use crate::model::tables;
 
@@ -24,7 +24,7 @@ pub(crate) struct Field<'a> {
     pub(crate) key: &'a str,
     pub(crate) value: Value<'a>,
     /// The same for every entry with this key and value, within one file.
-    pub(crate) pair: PairId,
+    pub(crate) pair: Pair,
     pub(crate) span: Span,
     pub(crate) value_span: Span,
 }
@@ -38,18 +38,18 @@ impl<'a> Fields<'a> {
         let key = self.store.key_id(key)?;
         self.entries
             .iter()
-            .find(|entry| self.store.pair(entry.pair).0 == key)
+            .find(|&&entry| self.store.pair(entry).key == key)
             .map(|&entry| self.field(entry))
     }
 
     pub(super) fn field(self, entry: Entry) -> Field<'a> {
-        let (key, value) = self.store.pair(entry.pair);
+        let pair = self.store.pair(entry);
         Field {
-            key: self.store.key(key),
-            value: self.store.value(value, self.typing),
-            pair: entry.pair,
-            span: entry.span(),
-            value_span: entry.value_span,
+            key: self.store.key(pair.key),
+            value: self.store.value(pair.value, self.typing),
+            pair,
+            span: self.store.span(entry),
+            value_span: self.store.value_span(entry),
         }
     }
 }
@@ -110,7 +110,7 @@ impl<'a> Solution<'a> {
     pub(super) fn filled(&self, position: usize, fields: Fields<'a>) -> Self {
         let mut slots = self.slots;
         for entry in fields.entries {
-            if let Some(slot) = slots.get_mut(fields.store.pair(entry.pair).0.0 as usize) {
+            if let Some(slot) = slots.get_mut(fields.store.pair(*entry).key.0 as usize) {
                 *slot = Some(entry);
             }
         }
@@ -134,13 +134,13 @@ impl<'a> Solution<'a> {
         Some(
             self.fields
                 .store
-                .value(self.fields.store.pair(entry.pair).1, self.fields.typing),
+                .value(self.fields.store.pair(*entry).value, self.fields.typing),
         )
     }
 
     /// Where `key` is written, or else where the solution starts.
     pub(crate) fn span_of(&self, key: Key) -> Span {
-        self.slots[key as usize].map_or(self.fields.span, |entry| entry.span())
+        self.slots[key as usize].map_or(self.fields.span, |&entry| self.fields.store.span(entry))
     }
 
     pub(crate) fn integer(&self, key: Key) -> Option<i64> {

@@ -43,8 +43,8 @@ impl Standard {
     }
 
     /// For a file that nothing but its own content speaks for.
-    pub(crate) fn guess(parsed: &Parsed<'_>, expected: Option<Dialect>) -> Self {
-        let mut standard = Self::new(Tables::bundled(parsed.likely_dialect(expected)), false);
+    pub(crate) fn guess(parsed: &Parsed<'_>, likely: Dialect) -> Self {
+        let mut standard = Self::new(Tables::bundled(likely), false);
         if standard.dialect == Dialect::Lite2024 {
             let today = || Arc::clone(Tables::bundled(Dialect::Lite));
             // Data types and GPUs were added long before the version went to 5.
@@ -82,10 +82,9 @@ impl Standard {
 
     /// Bundled 2024 tables do not have the last word on what exists: today's may know it.
     pub(crate) fn vocabularies(&self) -> impl Iterator<Item = &Tables> {
-        let may_be_newer =
-            std::iter::once(()).filter(|()| !self.is_checkout && self.dialect == Dialect::Lite2024);
+        let may_be_newer = !self.is_checkout && self.dialect == Dialect::Lite2024;
         std::iter::once(&*self.tables)
-            .chain(may_be_newer.map(|()| &**Tables::bundled(Dialect::Lite)))
+            .chain(may_be_newer.then(|| &**Tables::bundled(Dialect::Lite)))
     }
 }
 

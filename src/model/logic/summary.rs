@@ -1,13 +1,18 @@
 //! What the rules that compare files keep of each one.
 
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
 
 use super::{Header, Key, Logic, Lookup, ProblemType};
 use crate::formats::span::Span;
 use crate::model::dialect::Dialect;
 use crate::model::layout;
 
+/// Reaches past the first solution.
+const FINGERPRINTED_BYTES: usize = 16 << 10;
 const UID_DIGITS: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
 pub(crate) struct Summary {
@@ -16,19 +21,15 @@ pub(crate) struct Summary {
     pub(crate) header: Header,
     pub(crate) problem_type: Arc<ProblemType>,
     pub(crate) lookup: Lookup,
-    pub(crate) text_length: usize,
+    /// Files whose fingerprints differ are not copies of each other.
+    pub(crate) fingerprint: u64,
     pub(crate) key_hashes: Vec<u64>,
     pub(crate) uids: Vec<(u64, Span)>,
     pub(crate) custom_kernels: Vec<String>,
 }
 
 impl Summary {
-    pub(crate) fn new(
-        path: &Path,
-        logic: &Logic<'_>,
-        text_length: usize,
-        key_hashes: Vec<u64>,
-    ) -> Self {
+    pub(crate) fn new(path: &Path, logic: &Logic<'_>, text: &[u8], key_hashes: Vec<u64>) -> Self {
         let uids = logic.solutions.iter().filter_map(|solution| {
             let uid =
                 parse_uid(solution.value(Key::SolutionUID)?.text()?).filter(|&uid| uid != 0)?;
@@ -40,7 +41,8 @@ impl Summary {
             header: logic.header.clone(),
             problem_type: Arc::clone(&logic.problem_type),
             lookup: logic.table.lookup,
-            text_length,
+            fingerprint: FxBuildHasher
+                .hash_one((text.len(), &text[..text.len().min(FINGERPRINTED_BYTES)])),
             key_hashes,
             uids: uids.collect(),
             custom_kernels: logic

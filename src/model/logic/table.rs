@@ -39,16 +39,6 @@ pub(crate) enum Lookup {
     NoRows,
 }
 
-/// A row's numbers: M, N, batch and K, and perhaps leading dimensions.
-#[derive(Clone, Copy)]
-pub(crate) struct Size<'a>(pub(crate) &'a [i64]);
-
-impl std::fmt::Display for Size<'_> {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "{:?}", self.0)
-    }
-}
-
 pub(crate) struct Table<'a> {
     pub(crate) lookup: Lookup,
     /// Whether it chooses in a way that we do not know.
@@ -115,7 +105,7 @@ impl<'a> Table<'a> {
                     "size",
                     format!(
                         "the size {} has {} numbers, and needs {fewest}",
-                        Size(row.numbers),
+                        row.numbers,
                         row.numbers.len()
                     ),
                 )
@@ -207,16 +197,12 @@ impl<'a> Table<'a> {
             .filter(|_| self.lookup != Lookup::Range)
             .unwrap_or(key.len());
         key.iter_mut()
-            .zip(row.numbers)
+            .zip(row.numbers.iter())
             .take(length)
-            .for_each(|(slot, &number)| *slot = number);
+            .for_each(|(slot, number)| *slot = number);
         // A fused all-to-all appends two numbers of its own to a size.
-        if let (true, 6 | 10, Some(appended)) = (
-            self.is_batched_gemm && length == 4,
-            row.numbers.len(),
-            row.numbers.last_chunk::<2>(),
-        ) {
-            key[4..6].copy_from_slice(appended);
+        if let (true, count @ (6 | 10)) = (self.is_batched_gemm && length == 4, row.numbers.len()) {
+            [key[4], key[5]] = [count - 2, count - 1].map(|place| row.numbers.at(place));
         }
         if self.is_batched_gemm && self.lookup == (Lookup::Nearest { uses_batch: false }) {
             key[2] = 0;

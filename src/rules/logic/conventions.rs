@@ -2,7 +2,7 @@
 
 use super::File;
 use crate::finding::{Report, declare_rule};
-use crate::model::logic::{Form, Size};
+use crate::model::logic::Form;
 
 /// In the mapping form these lead, in this order, and the other keys follow in byte order.
 const LEADING_KEYS: [&str; 4] = [
@@ -93,11 +93,7 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
     if file.selection.has(&RECORDED_SPEED) {
         let mut measured = logic.table.rows().iter().filter(|row| row.score != 0.0);
         if let Some(row) = measured.next() {
-            let message = format!(
-                "the size {} records the speed {}",
-                Size(row.numbers),
-                row.score
-            );
+            let message = format!("the size {} records the speed {}", row.numbers, row.score);
             report.add(
                 file.at(&RECORDED_SPEED, row.span, message)
                     .times(1 + measured.count())

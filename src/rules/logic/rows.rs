@@ -2,7 +2,7 @@
 
 use super::File;
 use crate::finding::{Report, declare_rule, list, plural};
-use crate::model::logic::{Lookup, Size};
+use crate::model::logic::Lookup;
 
 declare_rule! {
     /// ## What it does
@@ -116,7 +116,7 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
             .iter()
             .filter(|row| row.score == 0.0 || row.score.is_infinite());
         if let Some(row) = unmeasured.next() {
-            let message = format!("the size {} has the speed {}", Size(row.numbers), row.score);
+            let message = format!("the size {} has the speed {}", row.numbers, row.score);
             report.add(
                 file.at(&UNMEASURED_SPEED, row.span, message)
                     .times(1 + unmeasured.count())
@@ -150,7 +150,7 @@ fn check_range(file: &File<'_>, report: &mut Report) {
         .table
         .rows()
         .iter()
-        .map(|row| (i64::from(row.index), row.span, Some(Size(row.numbers))));
+        .map(|row| (i64::from(row.index), row.span, Some(row.numbers)));
     let by_trees = logic
         .table
         .tree_choices

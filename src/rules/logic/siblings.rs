@@ -6,7 +6,7 @@ use crate::finding::{Report, declare_rule, list, plural};
 use crate::formats::span::Span;
 use crate::model::dialect::Dialect;
 use crate::model::layout;
-use crate::model::logic::{Logic, Size, Summary};
+use crate::model::logic::{Logic, Summary};
 use crate::settings::Selection;
 
 declare_rule! {
@@ -133,7 +133,7 @@ pub(crate) fn report_collisions(
                     .binary_search(&logic.table.key_hash(row))
                     .is_ok()
             })
-            .map(|row| (row.span, Size(row.numbers).to_string()))
+            .map(|row| (row.span, row.numbers.to_string()))
             .collect();
         let place = other
             .path

@@ -4,7 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::File;
 use crate::finding::{Report, declare_rule};
-use crate::model::logic::{Key, Lookup, Size};
+use crate::formats::yaml::interned::Numbers;
+use crate::model::logic::{Key, Lookup};
 
 /// Each run-time condition, with the dimension that it is about and that dimension's place in a size.
 const CONDITIONS: [(Key, &str, usize); 3] = [
@@ -106,7 +107,7 @@ fn check_repeats(file: &File<'_>, report: &mut Report) {
     {
         let same_size = *first_of_size.entry(row.numbers).or_insert(row);
         let same_key = *first_of_key.entry(table.key(row)).or_insert(row);
-        let size = Size(row.numbers);
+        let size = row.numbers;
         let (rule, earlier, message) = if same_size.index != row.index && wants_duplicates {
             (
                 &DUPLICATE_SIZE,
@@ -122,9 +123,7 @@ fn check_repeats(file: &File<'_>, report: &mut Report) {
                 same_key,
                 format!(
                     "the sizes {} and {size} are one to the look-up, but have solutions {} and {}",
-                    Size(same_key.numbers),
-                    same_key.index,
-                    row.index
+                    same_key.numbers, same_key.index, row.index
                 ),
             )
         } else {
@@ -166,12 +165,12 @@ fn check_conditions(file: &File<'_>, report: &mut Report) {
         };
         let mut conditions = CONDITIONS.into_iter().zip(multiples[solution.position]);
         if let Some(((key, dimension, place), multiple)) = conditions
-            .find(|&((.., place), multiple)| multiple > 1 && row.numbers[place] % multiple != 0)
+            .find(|&((.., place), multiple)| multiple > 1 && row.numbers.at(place) % multiple != 0)
         {
-            let size = Size(row.numbers);
+            let size = row.numbers;
             let message = format!(
                 "the row for {size} names a solution that refuses it: {dimension} is {}, and {solution} needs a multiple of {multiple}",
-                row.numbers[place]
+                row.numbers.at(place)
             );
             let occurrence = file
                 .at(rule, row.span, message)
@@ -195,21 +194,12 @@ fn check_numbers(file: &File<'_>, report: &mut Report) {
         .next()
         .map_or(0, |first| first.numbers.len());
     for row in table.rows().iter() {
-        let dimensions = &row.numbers[..row.numbers.len().min(4)];
         let fault = match table.lookup {
-            // An upper bound of -1 is open.
-            Lookup::Range
-                if row
-                    .numbers
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .any(|&[low, high]| high != -1 && low > high) =>
-            {
+            Lookup::Range if has_inverted_range(row.numbers) => {
                 "has a range that ends before it starts"
             }
             Lookup::Range => continue,
-            _ if dimensions.iter().any(|&dimension| dimension <= 0) => {
+            _ if row.numbers.iter().take(4).any(|dimension| dimension <= 0) => {
                 "has a dimension that is not positive"
             }
             _ if row.numbers.len() != usual_length && file.logic.flaws.is_empty() => {
@@ -217,7 +207,7 @@ fn check_numbers(file: &File<'_>, report: &mut Report) {
             }
             _ => continue,
         };
-        let size = Size(row.numbers);
+        let size = row.numbers;
         report.add(
             file.at(&ODD_SIZE, row.span, format!("the size {size} {fault}"))
                 .subject(size.to_string())
@@ -225,4 +215,11 @@ fn check_numbers(file: &File<'_>, report: &mut Report) {
                 .help("correct the row, or delete it"),
         );
     }
+}
+
+fn has_inverted_range(bounds: Numbers<'_>) -> bool {
+    const OPEN: i64 = -1;
+    let (lows, highs) = (bounds.iter().step_by(2), bounds.iter().skip(1).step_by(2));
+    lows.zip(highs)
+        .any(|(low, high)| high != OPEN && low > high)
 }

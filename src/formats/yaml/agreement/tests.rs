@@ -5,12 +5,13 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::{Document, Store, Tree, agrees};
 use crate::formats::yaml::ErrorKind;
+use crate::formats::yaml::interned::Body;
 
 const SAMPLE: &str = "\
 ---
 - {Version: 4.33.0, Wrapped: [Device 0049, Device
     740c], 'quoted': \"x y\"}
-- name   # comment
+- name   # comment,\t\u{a9} 2026
 - Plain: a b:c
   Empty:
   Nested:
@@ -43,14 +44,51 @@ const SAMPLE: &str = "\
     - [0, 0.0]
   - - [256, -1, 1, 32]
     - [1, 41.5]
+  - [[1, 2, 3, 4], [0, 1e5]]
+- A line too long to be found by the vector registers alone: [1, 2, 3]
 - null
 ...
 ";
 
-const SPLINTERS: [&str; 36] = [
-    " ", "  ", "    ", "\n", "\r\n", "\r", "\t", "- ", "-", ": ", ":", ",", "[", "]", "{", "}",
-    "#", " #", "'", "\"", "&a ", "*a", "*whole", "? ", "!", "|", ">", "---\n", "...\n", "\\", "0",
-    "e", "\u{e9}", "\u{85}", "<<: ", "%",
+const SPLINTERS: [&str; 38] = [
+    " ",
+    "  ",
+    "    ",
+    "\n",
+    "\r\n",
+    "\r",
+    "\t",
+    "- ",
+    "-",
+    ": ",
+    ":",
+    ",",
+    "[",
+    "]",
+    "{",
+    "}",
+    "#",
+    " #",
+    "'",
+    "\"",
+    "&a ",
+    "*a",
+    "*whole",
+    "? ",
+    "!",
+    "|",
+    ">",
+    "---\n",
+    "...\n",
+    "\\",
+    "0",
+    "e",
+    "\u{e9}",
+    "\u{85}",
+    "<<: ",
+    "%",
+    "\u{2028}",
+    "4294967296",
 ];
 
 fn damage(edits: &[(usize, usize, usize)]) -> Vec<u8> {
@@ -109,6 +147,24 @@ fn the_reader_agrees_or_declines_on_damaged_text() {
         state.borrow().1 > 1000,
         "too few cases reached the comparison"
     );
+}
+
+#[test]
+fn rows_in_any_layout_leave_nothing_in_the_store() {
+    let mut store = Store::default();
+    let rows: String = (0..1000)
+        .map(|number| format!("  - [[{number}, 1], [0, {number}.5]]\n"))
+        .collect();
+    let document = Document::parse(format!("-\n{rows}").as_bytes(), &mut store).unwrap();
+    let Body::List(list) = &document.sections[0].body else {
+        panic!("{document:?}")
+    };
+    let last = list.rows.at(999);
+    assert_eq!(
+        (last.numbers.to_string(), last.score),
+        ("[999, 1]".to_owned(), 999.5)
+    );
+    assert_eq!(store.bytes(), 0);
 }
 
 #[test]

@@ -6,13 +6,18 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Body, Document, Entry, KeyId, List, PairId, Record, Root, Section, Store, ValueId};
+use super::store::Mark;
+use super::{Body, Document, Entry, KeyId, List, Pair, Record, Root, Section, Store, ValueId};
 use crate::formats::span::Span;
 use crate::formats::yaml::sink::{Anchors, Collection, Sink, Taken};
 use crate::formats::yaml::{Error, Remarks};
+use repeated_keys::KeysSeen;
 
 /// Known lines skip the nesting limit, so they are used only far below it.
 const SHALLOW: usize = 8;
+/// A guess that spares most real files any growing.
+const BYTES_PER_ENTRY: usize = 32;
+const MOST_ENTRIES_RESERVED: usize = 1 << 18;
 
 /// What an open collection will become.
 enum Role {
@@ -32,6 +37,7 @@ struct Frame {
     first_child: usize,
     /// In a mapping, the key whose value is due, and where it starts.
     key: Option<(KeyId, u32)>,
+    opened_at: Mark,
 }
 
 pub(super) struct Builder<'s> {
@@ -44,11 +50,13 @@ pub(super) struct Builder<'s> {
     irregular_at: Option<usize>,
     /// Where each key of the root was last given, and its value if that is a scalar.
     root_entries: FxHashMap<KeyId, (Span, Option<ValueId>)>,
+    keys_seen: KeysSeen,
 }
 
 impl<'s> Builder<'s> {
     pub(super) fn new(store: &'s mut Store, text_length: usize) -> Self {
-        let entries = Vec::with_capacity((text_length / 32).min(1 << 18));
+        let entries =
+            Vec::with_capacity((text_length / BYTES_PER_ENTRY).min(MOST_ENTRIES_RESERVED));
         let document = Document {
             entries,
             ..Document::default()
@@ -61,6 +69,7 @@ impl<'s> Builder<'s> {
             anchors: Anchors::default(),
             irregular_at: None,
             root_entries: FxHashMap::default(),
+            keys_seen: KeysSeen::default(),
         }
     }
 
@@ -107,11 +116,8 @@ impl<'s> Builder<'s> {
             (_, Collection::Sequence, _) => self.items.push(value),
             (_, Collection::Mapping, Some((key, key_start))) => {
                 frame.key = None;
-                self.document.entries.push(Entry {
-                    pair: self.store.intern_pair(key, value),
-                    key_start,
-                    value_span: span,
-                });
+                let entry = self.store.entry(Pair { key, value }, key_start, span);
+                self.document.entries.push(entry);
             }
         }
         Ok(())
@@ -119,21 +125,35 @@ impl<'s> Builder<'s> {
 
     /// A section from an interned value. Everything in it gets the span of the whole.
     fn spread(&mut self, value: ValueId, span: Span) -> Body {
-        if let Some(items) = self.store.items(value) {
+        if let Some(items) = self.store.items(value).map(<[_]>::to_vec) {
             let mut list = Box::<List>::default();
-            items.iter().for_each(|&item| {
+            for item in items {
                 add_item(
                     self.store,
                     &mut self.document.entries,
                     &mut list,
                     item,
                     span,
-                )
-            });
+                );
+            }
             return Body::List(list);
         }
         record_of(self.store, &mut self.document.entries, value, span)
             .map_or(Body::Scalar(value), Body::Record)
+    }
+
+    /// Rows in an unusual layout come through the store. Millions of them would fill it.
+    fn add_sequence(&mut self, frame: Frame, span: Span) -> Result<(), Error> {
+        let value = self.store.intern_sequence(&self.items[frame.first_child..]);
+        self.items.truncate(frame.first_child);
+        if let Some(Role::List(list)) = self.open.last_mut().map(|parent| &mut parent.role)
+            && self.irregular_at < Some(frame.start)
+            && list.rows.push_value(self.store, value, span)
+        {
+            self.store.forget_values_since(frame.opened_at);
+            return Ok(());
+        }
+        self.add_value(value, span, frame.anchor)
     }
 
     fn add_section(&mut self, body: Body, span: Span) {
@@ -156,7 +176,13 @@ impl<'s> Builder<'s> {
     }
 }
 
-fn add_item(store: &Store, entries: &mut Vec<Entry>, list: &mut List, value: ValueId, span: Span) {
+fn add_item(
+    store: &mut Store,
+    entries: &mut Vec<Entry>,
+    list: &mut List,
+    value: ValueId,
+    span: Span,
+) {
     if let Some(record) = record_of(store, entries, value, span) {
         list.records.push(record);
     } else if !list.rows.push_value(store, value, span) {
@@ -165,17 +191,18 @@ fn add_item(store: &Store, entries: &mut Vec<Entry>, list: &mut List, value: Val
 }
 
 fn record_of(
-    store: &Store,
+    store: &mut Store,
     entries: &mut Vec<Entry>,
     value: ValueId,
     span: Span,
 ) -> Option<Record> {
     let first = entries.len();
-    entries.extend(store.pairs_of(value)?.iter().map(|&pair| Entry {
-        pair,
-        key_start: span.start,
-        value_span: span,
-    }));
+    let pairs = store.pairs_of(value)?.to_vec();
+    entries.extend(
+        pairs
+            .into_iter()
+            .map(|pair| store.entry(pair, span.start, span)),
+    );
     Some(Record {
         span,
         entries: first..entries.len(),
@@ -231,24 +258,17 @@ impl Sink for Builder<'_> {
             anchor,
             first_child,
             key: None,
+            opened_at: self.store.mark(),
         });
         Ok(())
     }
 
     fn close(&mut self, end: usize) -> Result<(), Error> {
-        let Some(Frame {
-            role,
-            collection,
-            start,
-            anchor,
-            first_child,
-            ..
-        }) = self.open.pop()
-        else {
+        let Some(frame) = self.open.pop() else {
             return Ok(());
         };
-        let span = Span::new(start, end);
-        match (role, collection) {
+        let (span, first_child) = (Span::new(frame.start, end), frame.first_child);
+        match (frame.role, frame.collection) {
             (Role::Root, Collection::Sequence) => self.document.root = Root::Sequence,
             (Role::Root, Collection::Mapping) => self.document.root = Root::Mapping,
             (Role::List(list), _) => self.add_section(Body::List(list), span),
@@ -263,21 +283,23 @@ impl Sink for Builder<'_> {
                     _ => self.add_section(Body::Record(record), span),
                 }
             }
-            (Role::Value, Collection::Sequence) => {
-                let value = self.store.intern_sequence(&self.items[first_child..]);
-                self.items.truncate(first_child);
-                self.add_value(value, span, anchor)?;
-            }
+            (Role::Value, Collection::Sequence) => self.add_sequence(
+                Frame {
+                    role: Role::Value,
+                    ..frame
+                },
+                span,
+            )?,
             (Role::Value, Collection::Mapping) => {
                 self.settle_entries(first_child);
-                let pairs: Vec<PairId> = self
+                let pairs: Vec<Pair> = self
                     .document
                     .entries
                     .drain(first_child..)
-                    .map(|entry| entry.pair)
+                    .map(|entry| self.store.pair(entry))
                     .collect();
                 let value = self.store.intern_mapping(&pairs);
-                self.add_value(value, span, anchor)?;
+                self.add_value(value, span, frame.anchor)?;
             }
         }
         Ok(())
@@ -293,16 +315,13 @@ impl Sink for Builder<'_> {
         match (&mut frame.role, frame.collection) {
             (Role::List(list), _) => list.rows.take(text, line, indent),
             (Role::Record | Role::Value, Collection::Mapping) if is_shallow => {
-                let previous = self.document.entries[frame.first_child..]
-                    .last()
-                    .map(|entry| self.store.pair(entry.pair).0);
-                self.store.known_lines.take(
-                    text,
-                    line,
-                    indent,
-                    previous,
-                    &mut self.document.entries,
-                )
+                let entries = &mut self.document.entries;
+                let next_line = self.store.known_lines.take(text, line, indent, entries);
+                let last = entries.last().filter(|_| next_line > line)?;
+                Some(Taken {
+                    next_line,
+                    last_node_end: self.store.span(*last).end as usize,
+                })
             }
             _ => None,
         }
@@ -314,13 +333,11 @@ impl Sink for Builder<'_> {
             .entries
             .last()
             .filter(|_| self.open.len() > 1 && self.irregular_at < Some(lines.start))
+            && self.store.extent(self.store.pair(entry).value).depth <= SHALLOW
         {
-            let (key, value) = self.store.pair(entry.pair);
-            if self.store.extent(value).depth <= SHALLOW {
-                self.store
-                    .known_lines
-                    .learn(text, lines, indent, key, entry);
-            }
+            self.store
+                .known_lines
+                .learn(&text[lines], indent, entry.written);
         }
     }
 }

@@ -1,8 +1,7 @@
-//! Mapping entries that were parsed before, recognised by their bytes.
+//! Mapping entries that were parsed before, recognised by their bytes. Only a new one is parsed.
 //!
-//! Most lines of a record equal the same line of the record before. So for each key we remember
-//! the entry that followed it last time, and such a line costs one comparison. Any other line
-//! that was ever seen costs a hash. Only a new line is parsed.
+//! Nearly every entry is one short line. Those are found without a branch that depends on the
+//! line, so the processor works on several at once.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -10,155 +9,125 @@ use std::ops::Range;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-use super::{Entry, KeyId, PairId};
-use crate::formats::span::Span;
-use crate::formats::yaml::sink::Taken;
+use super::short_line::ShortLine;
+use super::{Entry, WrittenId};
 
 /// Longer lines are names, which seldom come again.
-const LONGEST_FIRST_LINE: usize = 100;
+const LONGEST_FIRST_LINE: usize = 160;
 const LONGEST_ENTRY: usize = 8192;
-/// Nearly all entries fit in this many bytes.
-const WINDOW: usize = 48;
+/// Real files need a hundredth of this. One whose lines all differ must not double in memory.
+const MOST_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy)]
 struct Known {
-    /// Where its lines are in `KnownLines::text`.
-    start: u32,
-    length: u16,
-    indent: u16,
-    /// From the start of its first line.
-    value: [u16; 2],
-    key: KeyId,
-    pair: PairId,
+    written: WrittenId,
+    indent: u32,
+}
+
+/// An entry of a long line, or of several lines.
+struct Long {
+    first_line_hash: u64,
+    /// In `KnownLines::long_texts`.
+    text: Range<usize>,
+    known: Known,
 }
 
 #[derive(Default)]
 pub(super) struct KnownLines {
-    text: Vec<u8>,
-    /// With the hash of its first line. Of entries that begin alike, such as nested mappings, the
-    /// latest is kept.
-    by_first_line: HashTable<(u64, Known)>,
-    /// By key id, the entry that followed that key last.
-    successors: Vec<Option<Known>>,
+    short: HashTable<(ShortLine, Known)>,
+    /// Of entries that begin alike, such as nested mappings, the latest is kept.
+    long: HashTable<Long>,
+    long_texts: Vec<u8>,
 }
 
 impl KnownLines {
     pub(super) fn bytes(&self) -> usize {
-        self.text.len() + 48 * self.by_first_line.len()
+        self.short.len() * size_of::<(ShortLine, Known)>()
+            + self.long.len() * size_of::<Long>()
+            + self.long_texts.len()
     }
 
-    pub(super) fn learn(
-        &mut self,
-        text: &[u8],
-        lines: Range<usize>,
-        indent: usize,
-        key: KeyId,
-        entry: Entry,
-    ) {
-        let bytes = &text[lines.clone()];
-        let Some(hash) = first_line_hash(bytes)
-            .filter(|_| bytes.len() <= LONGEST_ENTRY && bytes.ends_with(b"\n"))
-        else {
+    pub(super) fn clear(&mut self) {
+        self.short.clear();
+        self.long.clear();
+        self.long_texts.clear();
+    }
+
+    /// `lines` hold one whole entry, whose key is indented by `indent`.
+    pub(super) fn learn(&mut self, lines: &[u8], indent: usize, written: WrittenId) {
+        if lines.len() > LONGEST_ENTRY || !lines.ends_with(b"\n") || self.bytes() > MOST_BYTES {
             return;
-        };
+        }
         let known = Known {
-            start: self.text.len() as u32,
-            length: bytes.len() as u16,
-            indent: indent as u16,
-            value: [entry.value_span.start, entry.value_span.end]
-                .map(|at| (at as usize - lines.start) as u16),
-            key,
-            pair: entry.pair,
+            written,
+            indent: indent as u32,
         };
-        self.text.extend_from_slice(bytes);
-        self.by_first_line
-            .entry(hash, |&(known, _)| known == hash, |&(known, _)| known)
-            .insert((hash, known));
+        if let Some(line) = ShortLine::exactly(lines) {
+            self.short
+                .entry(line.hash(), |(it, _)| *it == line, |(it, _)| it.hash())
+                .insert((line, known));
+        } else if let Some(hash) = first_line_hash(lines) {
+            let start = self.long_texts.len();
+            self.long_texts.extend_from_slice(lines);
+            self.long
+                .entry(
+                    hash,
+                    |it| it.first_line_hash == hash,
+                    |it| it.first_line_hash,
+                )
+                .insert(Long {
+                    first_line_hash: hash,
+                    text: start..self.long_texts.len(),
+                    known,
+                });
+        }
     }
 
-    /// Appends the known entries that follow one another from `line` on.
+    /// Appends the known entries that follow one another from `line` on, and gives the start of
+    /// the line after them.
     pub(super) fn take(
-        &mut self,
+        &self,
         text: &[u8],
         line: usize,
         indent: usize,
-        previous: Option<KeyId>,
         out: &mut Vec<Entry>,
-    ) -> Option<Taken> {
-        let (mut at, mut last_line, first_taken) = (line, line, out.len());
-        let mut slot = previous.map_or(0, |key| key.0 as usize + 1);
-        loop {
-            let rest = &text[at..];
-            let known = match self.successors.get(slot) {
-                Some(Some(guess)) if self.begins(rest, guess, indent) => *guess,
-                _ => match self.look_up(rest, indent, slot) {
-                    Some(known) => known,
-                    None => break,
-                },
-            };
-            let [value_start, value_end] = known.value.map(|offset| at as u32 + u32::from(offset));
+    ) -> usize {
+        let (mut at, mut last_line) = (line, line);
+        while let Some((known, length)) = self.entry_at(&text[at..])
+            && known.indent as usize == indent
+        {
             out.push(Entry {
-                pair: known.pair,
-                key_start: (at + indent) as u32,
-                value_span: Span {
-                    start: value_start,
-                    end: value_end,
-                },
+                written: known.written,
+                start: (at + indent) as u32,
             });
-            slot = known.key.0 as usize + 1;
             last_line = at;
-            at += usize::from(known.length);
+            at += length;
         }
-        if out.len() > first_taken && may_continue(&text[at..], indent) {
+        if at > line && may_continue(&text[at..], indent) {
             out.pop();
-            at = last_line;
+            return last_line;
         }
-        out[first_taken..].last().map(|last| Taken {
-            next_line: at,
-            last_node_end: last.value_span.end as usize,
-        })
+        at
     }
 
+    /// The entry that `rest` begins with, and the length of its lines.
     #[inline(always)]
-    fn begins(&self, rest: &[u8], known: &Known, indent: usize) -> bool {
-        let (lines, length) = (
-            &self.text[known.start as usize..],
-            usize::from(known.length),
-        );
-        let is_equal = match (rest.first_chunk(), lines.first_chunk()) {
-            (Some(left), Some(right)) if length <= WINDOW => equal_up_to(left, right, length),
-            _ => rest.starts_with(&lines[..length]),
-        };
-        is_equal && usize::from(known.indent) == indent
+    fn entry_at(&self, rest: &[u8]) -> Option<(Known, usize)> {
+        if let Some((line, length)) = ShortLine::first_of(rest)
+            && let Some(&(_, known)) = self.short.find(line.hash(), |(it, _)| *it == line)
+        {
+            return Some((known, length));
+        }
+        self.long_entry_at(rest)
     }
 
-    fn look_up(&mut self, rest: &[u8], indent: usize, slot: usize) -> Option<Known> {
+    #[inline(never)]
+    fn long_entry_at(&self, rest: &[u8]) -> Option<(Known, usize)> {
         let hash = first_line_hash(rest)?;
-        let &(_, known) = self.by_first_line.find(hash, |&(known, _)| known == hash)?;
-        if !self.begins(rest, &known, indent) {
-            return None;
-        }
-        if self.successors.len() <= slot {
-            self.successors.resize(slot + 1, None);
-        }
-        self.successors[slot] = Some(known);
-        Some(known)
+        let long = self.long.find(hash, |it| it.first_line_hash == hash)?;
+        rest.starts_with(&self.long_texts[long.text.clone()])
+            .then_some((long.known, long.text.len()))
     }
-}
-
-/// Lines differ in length, so `memcmp` mispredicts a branch on nearly each. This has none.
-#[inline]
-fn equal_up_to(left: &[u8; WINDOW], right: &[u8; WINDOW], length: usize) -> bool {
-    const ONES_THEN_ZEROS: [[u8; WINDOW]; 2] = [[0xff; WINDOW], [0; WINDOW]];
-    let mask = &ONES_THEN_ZEROS.as_flattened()[WINDOW - length..][..WINDOW];
-    let word = |bytes: &[u8], at: usize| {
-        bytes[at..]
-            .first_chunk()
-            .map_or(0, |&word| u64::from_ne_bytes(word))
-    };
-    (0..WINDOW).step_by(8).fold(0, |differing, at| {
-        differing | (word(left, at) ^ word(right, at)) & word(mask, at)
-    }) == 0
 }
 
 fn first_line_hash(text: &[u8]) -> Option<u64> {

@@ -1,14 +1,18 @@
 //! Items of the shape `[[integers...], [integer, number]]`, kept in arrays.
 
+mod numbers;
+
 use super::known_lines::may_continue;
 use super::{Store, Value, ValueId};
 use crate::formats::span::Span;
 use crate::formats::yaml::sink::Taken;
 use crate::formats::yaml::{Scalar, Typing};
+pub(crate) use numbers::Numbers;
+use numbers::Packed;
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Rows {
-    numbers: Vec<i64>,
+    numbers: Packed,
     rows: Vec<Stored>,
 }
 
@@ -24,7 +28,7 @@ struct Stored {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Row<'a> {
     pub(crate) span: Span,
-    pub(crate) numbers: &'a [i64],
+    pub(crate) numbers: Numbers<'a>,
     /// Saturated.
     pub(crate) index: i32,
     pub(crate) score: f32,
@@ -52,7 +56,7 @@ impl Rows {
         } = self.rows[position];
         Row {
             span,
-            numbers: &self.numbers[start as usize..numbers_end as usize],
+            numbers: self.numbers.slice(start as usize..numbers_end as usize),
             index,
             score,
         }
@@ -96,7 +100,9 @@ impl Rows {
         let Some((numbers, index, score)) = parts() else {
             return false;
         };
-        self.numbers.extend(numbers);
+        numbers
+            .into_iter()
+            .for_each(|number| self.numbers.push(number));
         self.end_row(span, index, score);
         true
     }

@@ -1,28 +1,43 @@
-//! Keys, values and pairs, each kept once. A store outlives a document, so that the next one
+//! Keys, values and entries, each kept once. A store outlives a document, so that the next one
 //! finds nearly all of its lines already there.
 
-use std::fmt;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::Entry;
 use super::known_lines::KnownLines;
+use crate::formats::span::Span;
 use crate::formats::yaml::sink::Extent;
-use crate::formats::yaml::{Scalar, Typing, scalar};
+use crate::formats::yaml::{Scalar, scalar};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct KeyId(pub(crate) u32);
 
 /// Equal ids mean equal spelling, but for layout and the kind of quotes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ValueId(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct PairId(pub(crate) u32);
+pub(crate) struct Pair {
+    pub(crate) key: KeyId,
+    pub(crate) value: ValueId,
+}
 
-enum Node {
+/// A pair in one layout.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Written {
+    pair: Pair,
+    /// Counted from the start of the key.
+    value_span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct WrittenId(pub(crate) u32);
+
+pub(super) enum Node {
     /// `agreed` is the meaning, where it does not depend on the loader.
     Scalar {
         text: Range<u32>,
@@ -30,7 +45,7 @@ enum Node {
         agreed: Option<Scalar>,
     },
     Sequence(Box<[ValueId]>, Extent),
-    Mapping(Box<[PairId]>, Extent),
+    Mapping(Box<[Pair]>, Extent),
 }
 
 #[derive(Default)]
@@ -40,23 +55,37 @@ pub(crate) struct Store {
     texts: String,
     nodes: Vec<Node>,
     /// With each id its hash, so that growing does not hash the long names again.
-    value_ids: HashTable<(u64, ValueId)>,
-    pair_ids: FxHashMap<(KeyId, ValueId), PairId>,
-    pub(super) pairs: Vec<(KeyId, ValueId)>,
+    value_ids: HashTable<(u32, ValueId)>,
+    written: Vec<Written>,
+    /// By value, the first entry that held it. A name has no other, and so costs no second hash.
+    first_written: Vec<Option<WrittenId>>,
+    later_written: FxHashMap<Written, WrittenId>,
     pub(super) known_lines: KnownLines,
-    /// For each key, the number of the last mapping that held it.
-    pub(super) key_seen_in: Vec<u64>,
-    pub(super) mappings_closed: u64,
+}
+
+/// A moment in the life of a store.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    nodes: usize,
+    texts: usize,
+    written: usize,
 }
 
 impl Store {
-    /// The given keys get the ids 0, 1, 2 and so on.
-    pub(crate) fn with_keys(keys: &[&str]) -> Self {
-        let mut store = Self::default();
+    /// Forgets everything and keeps the memory. The given keys get the ids 0, 1, 2 and so on.
+    pub(crate) fn reset(&mut self, keys: &[&str]) {
+        self.key_ids.clear();
+        self.keys.clear();
+        self.texts.clear();
+        self.nodes.clear();
+        self.value_ids.clear();
+        self.written.clear();
+        self.first_written.clear();
+        self.later_written.clear();
+        self.known_lines.clear();
         for key in keys {
-            store.intern_key(key);
+            self.intern_key(key);
         }
-        store
     }
 
     /// Roughly the memory in use.
@@ -64,7 +93,7 @@ impl Store {
         self.texts.len()
             + self.known_lines.bytes()
             + 96 * self.nodes.len()
-            + 32 * self.pairs.len()
+            + 32 * self.written.len()
             + 96 * self.keys.len()
     }
 
@@ -77,43 +106,69 @@ impl Store {
         &self.keys[id.0 as usize]
     }
 
-    #[inline]
-    pub(crate) fn pair(&self, id: PairId) -> (KeyId, ValueId) {
-        self.pairs[id.0 as usize]
-    }
-
-    pub(crate) fn pair_count(&self) -> usize {
-        self.pairs.len()
+    pub(super) fn key_count(&self) -> usize {
+        self.keys.len()
     }
 
     #[inline]
-    pub(crate) fn value(&self, id: ValueId, typing: Typing) -> Value<'_> {
-        Value {
-            store: self,
-            id,
-            typing,
+    pub(crate) fn pair(&self, entry: Entry) -> Pair {
+        self.written[entry.written.0 as usize].pair
+    }
+
+    pub(crate) fn value_span(&self, entry: Entry) -> Span {
+        let Span { start, end } = self.written[entry.written.0 as usize].value_span;
+        Span {
+            start: entry.start + start,
+            end: entry.start + end,
         }
+    }
+
+    /// From the key to the end of the value.
+    pub(crate) fn span(&self, entry: Entry) -> Span {
+        Span {
+            start: entry.start,
+            ..self.value_span(entry)
+        }
+    }
+
+    /// One more than the highest [`WrittenId`].
+    pub(crate) fn written_count(&self) -> usize {
+        self.written.len()
     }
 
     pub(super) fn intern_key(&mut self, key: &str) -> KeyId {
         self.key_id(key).unwrap_or_else(|| {
             let id = KeyId(self.keys.len() as u32);
             self.keys.push(key.into());
-            self.key_seen_in.push(0);
             self.key_ids.insert(key.into(), id);
             id
         })
     }
 
-    pub(super) fn intern_pair(&mut self, key: KeyId, value: ValueId) -> PairId {
-        *self.pair_ids.entry((key, value)).or_insert_with(|| {
-            self.pairs.push((key, value));
-            PairId(self.pairs.len() as u32 - 1)
-        })
+    /// The entry of `pair` whose key is at `start`.
+    pub(super) fn entry(&mut self, pair: Pair, start: u32, value_span: Span) -> Entry {
+        let written = Written {
+            pair,
+            value_span: Span {
+                start: value_span.start.saturating_sub(start),
+                end: value_span.end.saturating_sub(start),
+            },
+        };
+        let fresh = WrittenId(self.written.len() as u32);
+        let first = *self.first_written[pair.value.0 as usize].get_or_insert(fresh);
+        let id = if first == fresh || self.written[first.0 as usize] == written {
+            first
+        } else {
+            *self.later_written.entry(written).or_insert(fresh)
+        };
+        if id == fresh {
+            self.written.push(written);
+        }
+        Entry { written: id, start }
     }
 
     pub(super) fn intern_scalar(&mut self, text: &str, quoted: bool) -> ValueId {
-        let hash = FxBuildHasher.hash_one((text, quoted));
+        let hash = hash_of((text, quoted));
         let is_same = |node: &Node| matches!(node, Node::Scalar { text: range, quoted: q, .. } if *q == quoted && self.text(range) == text);
         self.find(hash, is_same).unwrap_or_else(|| {
             let start = self.texts.len() as u32;
@@ -130,7 +185,7 @@ impl Store {
     }
 
     pub(super) fn intern_sequence(&mut self, items: &[ValueId]) -> ValueId {
-        let hash = FxBuildHasher.hash_one(items);
+        let hash = hash_of(items);
         self.find(
             hash,
             |node| matches!(node, Node::Sequence(known, _) if **known == *items),
@@ -141,16 +196,45 @@ impl Store {
         })
     }
 
-    pub(super) fn intern_mapping(&mut self, pairs: &[PairId]) -> ValueId {
-        let hash = FxBuildHasher.hash_one(pairs);
+    pub(super) fn intern_mapping(&mut self, pairs: &[Pair]) -> ValueId {
+        let hash = hash_of(pairs);
         self.find(
             hash,
             |node| matches!(node, Node::Mapping(known, _) if **known == *pairs),
         )
         .unwrap_or_else(|| {
-            let extent = self.extent_around(pairs.iter().map(|&pair| self.pair(pair).1));
+            let extent = self.extent_around(pairs.iter().map(|pair| pair.value));
             self.insert(hash, Node::Mapping(pairs.into(), extent))
         })
+    }
+
+    pub(super) fn mark(&self) -> Mark {
+        Mark {
+            nodes: self.nodes.len(),
+            texts: self.texts.len(),
+            written: self.written.len(),
+        }
+    }
+
+    /// Forgets the values made since `mark`, unless an entry may hold one. The caller holds none.
+    pub(super) fn forget_values_since(&mut self, mark: Mark) {
+        if self.written.len() != mark.written {
+            return;
+        }
+        for (id, node) in (mark.nodes..).zip(&self.nodes[mark.nodes..]) {
+            let hash = match node {
+                Node::Scalar { text, quoted, .. } => hash_of((self.text(text), *quoted)),
+                Node::Sequence(items, _) => hash_of(&**items),
+                Node::Mapping(pairs, _) => hash_of(&**pairs),
+            };
+            let is_same = |&(_, known): &(u32, ValueId)| known.0 as usize == id;
+            if let Ok(found) = self.value_ids.find_entry(widen(hash), is_same) {
+                found.remove();
+            }
+        }
+        self.nodes.truncate(mark.nodes);
+        self.first_written.truncate(mark.nodes);
+        self.texts.truncate(mark.texts);
     }
 
     pub(super) fn extent(&self, id: ValueId) -> Extent {
@@ -168,7 +252,7 @@ impl Store {
         }
     }
 
-    pub(super) fn pairs_of(&self, id: ValueId) -> Option<&[PairId]> {
+    pub(super) fn pairs_of(&self, id: ValueId) -> Option<&[Pair]> {
         match self.node(id) {
             Node::Mapping(pairs, _) => Some(pairs),
             _ => None,
@@ -189,146 +273,37 @@ impl Store {
     }
 
     #[inline]
-    fn node(&self, id: ValueId) -> &Node {
+    pub(super) fn node(&self, id: ValueId) -> &Node {
         &self.nodes[id.0 as usize]
     }
 
-    fn text(&self, range: &Range<u32>) -> &str {
+    pub(super) fn text(&self, range: &Range<u32>) -> &str {
         &self.texts[range.start as usize..range.end as usize]
     }
 
-    fn find(&self, hash: u64, is_same: impl Fn(&Node) -> bool) -> Option<ValueId> {
+    fn find(&self, hash: u32, is_same: impl Fn(&Node) -> bool) -> Option<ValueId> {
         self.value_ids
-            .find(hash, |&(known, id)| known == hash && is_same(self.node(id)))
+            .find(widen(hash), |&(known, id)| {
+                known == hash && is_same(self.node(id))
+            })
             .map(|&(_, id)| id)
     }
 
-    fn insert(&mut self, hash: u64, node: Node) -> ValueId {
+    fn insert(&mut self, hash: u32, node: Node) -> ValueId {
         let id = ValueId(self.nodes.len() as u32);
         self.nodes.push(node);
+        self.first_written.push(None);
         self.value_ids
-            .insert_unique(hash, (hash, id), |&(hash, _)| hash);
+            .insert_unique(widen(hash), (hash, id), |&(hash, _)| widen(hash));
         id
     }
 }
 
-/// An interned value, as one loader types it.
-#[derive(Clone, Copy)]
-pub(crate) struct Value<'a> {
-    store: &'a Store,
-    pub(crate) id: ValueId,
-    typing: Typing,
+fn hash_of(value: impl Hash) -> u32 {
+    FxBuildHasher.hash_one(value) as u32
 }
 
-impl<'a> Value<'a> {
-    #[inline]
-    pub(crate) fn scalar(self) -> Option<Scalar> {
-        match self.store.node(self.id) {
-            Node::Scalar {
-                agreed: Some(scalar),
-                ..
-            } => Some(*scalar),
-            Node::Scalar { text, quoted, .. } => {
-                Some(self.typing.resolve(self.store.text(text), *quoted))
-            }
-            _ => None,
-        }
-    }
-
-    /// The text of any scalar.
-    pub(crate) fn text(self) -> Option<&'a str> {
-        self.store.spelling(self.id).map(|(text, _)| text)
-    }
-
-    /// The text of a scalar that is a string.
-    pub(crate) fn string(self) -> Option<&'a str> {
-        self.text().filter(|_| self.scalar() == Some(Scalar::Str))
-    }
-
-    #[inline]
-    pub(crate) fn is_null(self) -> bool {
-        self.scalar() == Some(Scalar::Null)
-    }
-
-    /// The integer that Python holds this equal to: `1`, `1.0` and `true` are all 1.
-    #[inline]
-    pub(crate) fn integer(self) -> Option<i64> {
-        match self.scalar()? {
-            Scalar::Int(value) => Some(value),
-            Scalar::Bool(value) => Some(value.into()),
-            Scalar::Float(value) if value.fract() == 0.0 => Some(value as i64),
-            _ => None,
-        }
-    }
-
-    /// As Python's `bool` has it.
-    pub(crate) fn is_truthy(self) -> bool {
-        match self.store.node(self.id) {
-            Node::Sequence(items, _) => !items.is_empty(),
-            Node::Mapping(pairs, _) => !pairs.is_empty(),
-            Node::Scalar { text, .. } => {
-                !text.is_empty() && !self.is_null() && self.integer() != Some(0)
-            }
-        }
-    }
-
-    pub(crate) fn items(self) -> Option<impl ExactSizeIterator<Item = Value<'a>> + Clone> {
-        Some(
-            self.store
-                .items(self.id)?
-                .iter()
-                .map(move |&id| Self { id, ..self }),
-        )
-    }
-
-    /// A list of exactly `N` integers.
-    pub(crate) fn integers<const N: usize>(self) -> Option<[i64; N]> {
-        let mut numbers = [0; N];
-        for (number, item) in numbers
-            .iter_mut()
-            .zip(self.items().filter(|items| items.len() == N)?)
-        {
-            *number = item.integer()?;
-        }
-        Some(numbers)
-    }
-
-    pub(crate) fn entries(self) -> Option<impl Iterator<Item = (&'a str, Value<'a>)> + Clone> {
-        Some(self.store.pairs_of(self.id)?.iter().map(move |&pair| {
-            let (key, id) = self.store.pair(pair);
-            (self.store.key(key), Self { id, ..self })
-        }))
-    }
-
-    pub(crate) fn get(self, key: &str) -> Option<Value<'a>> {
-        self.entries()?
-            .find(|&(name, _)| name == key)
-            .map(|(_, value)| value)
-    }
-}
-
-/// Flow style, for messages.
-impl fmt::Display for Value<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some((text, quoted)) = self.store.spelling(self.id) {
-            scalar::write(out, text, quoted)
-        } else if let Some(items) = self.items() {
-            write!(
-                out,
-                "[{}]",
-                items
-                    .map(|item| item.to_string())
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
-        } else {
-            let entries: Vec<_> = self
-                .entries()
-                .into_iter()
-                .flatten()
-                .map(|(key, value)| format!("{key}: {value}"))
-                .collect();
-            write!(out, "{{{}}}", entries.join(", "))
-        }
-    }
+/// The table takes a slot from the low bits of a hash, and a tag from the high ones.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }

@@ -2,9 +2,30 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Body, Builder, Document, Entry, KeyId, Store, ValueId};
+use super::{Body, Builder, Document, Entry, KeyId, Pair, Store, ValueId};
 use crate::formats::span::Span;
 use crate::formats::yaml::{DuplicateKey, scalar};
+
+/// Finds a repeat among a mapping's keys with one store for each.
+#[derive(Default)]
+pub(super) struct KeysSeen {
+    /// By key, the number of the last mapping that held it.
+    last_in: Vec<u32>,
+    mappings: u32,
+}
+
+impl KeysSeen {
+    /// Whether a key comes twice, or `special` once.
+    fn repeats_or_has(&mut self, store: &Store, entries: &[Entry], special: Option<KeyId>) -> bool {
+        self.mappings += 1;
+        self.last_in.resize(store.key_count(), 0);
+        let (last_in, this) = (&mut self.last_in[..], self.mappings);
+        let mut is_seen =
+            |key: KeyId| std::mem::replace(&mut last_in[key.0 as usize], this) == this;
+        special.map(&mut is_seen);
+        entries.iter().any(|&entry| is_seen(store.pair(entry).key))
+    }
+}
 
 impl Builder<'_> {
     pub(super) fn note_root_key(&mut self, key: KeyId, later: Span, body: &Body) {
@@ -28,25 +49,19 @@ impl Builder<'_> {
 
     /// Leaves the mapping's entries as a loader would see them.
     pub(super) fn settle_entries(&mut self, first: usize) {
-        let store = &mut *self.store;
-        store.mappings_closed += 1;
-        let mut is_repeated = false;
-        for entry in &self.document.entries[first..] {
-            let seen_in = &mut store.key_seen_in[store.pairs[entry.pair.0 as usize].0.0 as usize];
-            is_repeated |=
-                std::mem::replace(seen_in, store.mappings_closed) == store.mappings_closed;
-        }
-        let merge_key = store
-            .key_id("<<")
-            .filter(|key| store.key_seen_in[key.0 as usize] == store.mappings_closed);
-        if is_repeated || merge_key.is_some() {
+        let merge_key = self.store.key_id("<<");
+        let entries = &self.document.entries[first..];
+        if self
+            .keys_seen
+            .repeats_or_has(self.store, entries, merge_key)
+        {
             let written = self.document.entries.split_off(first);
             self.irregular_at = self
                 .irregular_at
-                .max(written.last().map(|last| last.key_start as usize));
+                .max(written.last().map(|last| last.start as usize));
             let (merges, own): (Vec<_>, Vec<_>) = written
                 .into_iter()
-                .partition(|entry| Some(self.store.pair(entry.pair).0) == merge_key);
+                .partition(|&entry| Some(self.store.pair(entry).key) == merge_key);
             self.keep_last_of_each_key(&own);
             self.apply_merges(first, &merges);
         }
@@ -58,17 +73,17 @@ impl Builder<'_> {
         } = &mut self.document;
         let mut positions = FxHashMap::default();
         for &entry in written {
-            let (key, value) = self.store.pair(entry.pair);
+            let Pair { key, value } = self.store.pair(entry);
             let position = *positions.entry(key).or_insert(entries.len());
             let Some(kept) = entries.get_mut(position) else {
                 entries.push(entry);
                 continue;
             };
-            let same_value = same_value(self.store, self.store.pair(kept.pair).1, value);
+            let same_value = same_value(self.store, self.store.pair(*kept).value, value);
             remarks.duplicate_keys.push(DuplicateKey {
                 key: self.store.key(key).to_owned(),
-                earlier: kept.span(),
-                later: entry.span(),
+                earlier: self.store.span(*kept),
+                later: self.store.span(entry),
                 same_value,
             });
             *kept = entry;
@@ -76,23 +91,25 @@ impl Builder<'_> {
     }
 
     fn apply_merges(&mut self, first: usize, merges: &[Entry]) {
-        let store = &*self.store;
+        let store = &mut *self.store;
         let mut present: FxHashSet<_> = self.document.entries[first..]
             .iter()
-            .map(|entry| store.pair(entry.pair).0)
+            .map(|&entry| store.pair(entry).key)
             .collect();
         for &merge in merges {
-            let value = store.pair(merge.pair).1;
+            let (value, value_span) = (store.pair(merge).value, store.value_span(merge));
             let sources = store.items(value).unwrap_or(std::slice::from_ref(&value));
-            let pairs = sources
+            let pairs: Vec<Pair> = sources
                 .iter()
                 .filter_map(|&source| store.pairs_of(source))
-                .flatten();
-            self.document.entries.extend(
-                pairs
-                    .filter(|&&pair| present.insert(store.pair(pair).0))
-                    .map(|&pair| Entry { pair, ..merge }),
-            );
+                .flatten()
+                .filter(|pair| present.insert(pair.key))
+                .copied()
+                .collect();
+            let entries = pairs
+                .into_iter()
+                .map(|pair| store.entry(pair, merge.start, value_span));
+            self.document.entries.extend(entries);
         }
     }
 }
