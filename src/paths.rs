@@ -1,7 +1,7 @@
 //! The form that every path has inside the program: absolute, with no `.` or `..`.
 
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use crate::failure::Failure;
 
@@ -39,4 +39,11 @@ pub(crate) fn relative(from: &Path, to: &Path) -> String {
     let up = from.iter().skip(shared).map(|_| "..".into());
     let down = to.iter().skip(shared).map(|part| part.to_string_lossy());
     up.chain(down).collect::<Vec<_>>().join("/")
+}
+
+/// A quick test by bytes, where `Path::starts_with` parses both. It may miss, but is never wrong.
+pub(crate) fn is_plainly_under(path: &Path, folder: &Path) -> bool {
+    let [path, folder] = [path, folder].map(|it| it.as_os_str().as_encoded_bytes());
+    path.strip_prefix(folder)
+        .is_some_and(|rest| rest.starts_with(MAIN_SEPARATOR_STR.as_bytes()))
 }

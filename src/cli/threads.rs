@@ -9,7 +9,8 @@ use crate::failure::Failure;
 const ADDRESS_SPACE_PER_THREAD: usize = 4 * (64 << 20);
 
 pub(super) fn start(asked: Option<NonZeroUsize>) -> Result<(), Failure> {
-    let mut pool = rayon::ThreadPoolBuilder::new();
+    // This thread works too, which spares a hand-over at every parallel step.
+    let mut pool = rayon::ThreadPoolBuilder::new().use_current_thread();
     if let Some(cap) = address_space_cap() {
         let wanted = asked.or_else(|| std::thread::available_parallelism().ok());
         let room = (cap / ADDRESS_SPACE_PER_THREAD).max(1);

@@ -9,6 +9,9 @@ use super::tables::PLACES;
 use super::workspace::{Lookup, Workspace};
 use crate::model::custom_kernel::CustomKernel;
 
+/// A generated kernel describes itself within this, and megabytes of code follow.
+const USUAL_HEAD_BYTES: u64 = 64 << 10;
+
 /// By package and name.
 pub(super) type CustomKernels = Memo<(PathBuf, String), Lookup<Arc<CustomKernel>>>;
 
@@ -74,6 +77,10 @@ impl Workspace {
         self.custom_kernels
             .get((package.to_owned(), name.to_owned()), || {
                 self.custom_kernel_source(package, name).and_then(|path| {
+                    let head = self.head(&path, USUAL_HEAD_BYTES).unwrap_or_default();
+                    if let Some(kernel) = CustomKernel::parse_head(&path, &head) {
+                        return Lookup::Found(Arc::new(kernel));
+                    }
                     match self.read_source(&path) {
                         Ok(source) => {
                             Lookup::Found(Arc::new(CustomKernel::parse(&path, &source.text)))

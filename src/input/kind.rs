@@ -9,6 +9,7 @@ use crate::formats::text;
 use crate::model::catalog::Catalog;
 use crate::model::code_object::ObjectFile;
 use crate::model::layout;
+use crate::model::library::name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -111,29 +112,18 @@ fn has_extension(name: &str, extensions: &[&str]) -> bool {
 
 /// Built files are told by name, so that one whose content is destroyed is still ours.
 pub(super) fn by_name(name: &str) -> Option<Kind> {
-    let stem = [".zlib", ".zst"]
-        .iter()
-        .find_map(|suffix| name.strip_suffix(suffix))
-        .unwrap_or(name);
-    let is_catalog_name = [
-        "TensileLibrary",
-        "TensileLiteLibrary",
-        "hipblasltExtOpLibrary",
-    ]
-    .iter()
-    .any(|prefix| name.starts_with(prefix));
     let is_versioned_library = name.split_once(".so.").is_some_and(|(_, version)| {
         version
             .bytes()
             .all(|byte| byte == b'.' || byte.is_ascii_digit())
     });
-    if is_catalog_name && has_extension(stem, &["dat", "yaml"]) {
+    if name::role_of(name).is_some_and(|role| !role.is_code()) {
         Some(Kind::Catalog)
     } else if has_extension(name, &["co", "hsaco", "kpack"]) {
         Some(Kind::CodeObject)
     } else if has_extension(name, &["so", "dll"]) || is_versioned_library {
         Some(Kind::HostLibrary)
-    } else if name == "TensileManifest.txt"
+    } else if name == name::MANIFEST
         || (name.starts_with("install_manifest") && name.ends_with(".txt"))
     {
         Some(Kind::Manifest)

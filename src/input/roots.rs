@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use super::packages::Packages;
 use crate::failure::Failure;
-use crate::paths::{absolute, current_folder};
+use crate::paths::{absolute, current_folder, is_plainly_under};
 
 /// As many as Linux follows in one path.
 const MAX_LINKS: usize = 40;
@@ -77,6 +77,11 @@ impl Roots {
 
     /// The innermost root that `path` is or lies under.
     pub(crate) fn containing(&self, path: &Path) -> Option<&Root> {
+        if let [only] = &self.list[..]
+            && is_plainly_under(path, &only.path)
+        {
+            return Some(only);
+        }
         // pre-commit names thousands of files, so look up each ancestor and do not scan.
         path.ancestors().find_map(|ancestor| {
             self.list

@@ -1,5 +1,7 @@
 //! Tells our YAML from other YAML without parsing it, so that a broken file is still recognised.
 
+use crate::formats::stand_in::is_conflict_marker;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Sniffed {
     Logic,
@@ -51,14 +53,12 @@ pub(super) fn yaml(text: &[u8]) -> Sniffed {
 
 fn is_content(line: &[u8]) -> bool {
     let line = line.trim_ascii();
-    let is_marker = [&b"<<<<<<<"[..], b"=======", b">>>>>>>", b"--- #"]
-        .iter()
-        .any(|marker| line.starts_with(marker));
     !(line.is_empty()
         || line.starts_with(b"#")
         || line.starts_with(b"%")
         || line == b"---"
-        || is_marker)
+        || line.starts_with(b"--- #")
+        || is_conflict_marker(line))
 }
 
 fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {

@@ -107,6 +107,9 @@ impl Workspace {
             .is_some_and(|root| root.is_temporary);
         let (resolved, metadata) = match fs::symlink_metadata(path) {
             Ok(metadata) if may_leave_root && !metadata.is_symlink() => (path.to_owned(), metadata),
+            Err(error) if may_leave_root && error.kind() == io::ErrorKind::NotFound => {
+                return Err(error);
+            }
             _ => {
                 let resolved = self.roots.resolve(path)?;
                 let metadata = fs::metadata(&resolved)?;

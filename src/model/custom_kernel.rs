@@ -48,6 +48,14 @@ impl CustomKernel {
         kernel
     }
 
+    /// From the start of its source, if what follows cannot change the result.
+    pub(crate) fn parse_head(path: &Path, head: &[u8]) -> Option<Self> {
+        let lines = &head[..=memchr::memrchr(b'\n', head)?];
+        let block = Assembly::new(lines).yaml_block()?;
+        let kernel = Self::parse(path, lines);
+        (kernel.target.is_some() && block.range().end < lines.len()).then_some(kernel)
+    }
+
     /// The name that solutions know it by.
     pub(crate) fn name(&self) -> &str {
         self.path
@@ -102,4 +110,24 @@ impl CustomKernel {
 
 fn values(mapping: &Node) -> impl Iterator<Item = (&str, Value)> {
     settings(mapping).map(|it| (it.name, Value::from_yaml(it.value, Typing::Yaml11)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_head_serves_only_if_it_holds_the_target_and_all_of_the_yaml() {
+        let text =
+            "---\ncustom.config: {A: 1}\n...\n.amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\n";
+        let parse = |length| CustomKernel::parse_head("k.s".as_ref(), &text.as_bytes()[..length]);
+        assert!((0..text.len()).all(|length| parse(length).is_none()));
+        let kernel = parse(text.len()).unwrap();
+        assert_eq!(
+            (kernel.processor(), kernel.parameters.len()),
+            (Some("gfx942"), 1)
+        );
+        let unclosed = b".amdgcn_target gfx942\n---\ncustom.config:\n  A: 1\n";
+        assert!(CustomKernel::parse_head("k.s".as_ref(), unclosed).is_none());
+    }
 }

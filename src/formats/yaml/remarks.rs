@@ -31,12 +31,18 @@ impl Error {
         }
     }
 
-    pub(super) fn too_deep(span: Span) -> Self {
-        let message = format!("nesting is deeper than the limit of {MAX_DEPTH} levels");
+    pub(super) fn limit(span: Span, message: String) -> Self {
         Self {
             kind: ErrorKind::Limit,
             ..Self::syntax(span, message)
         }
+    }
+
+    pub(super) fn too_deep(span: Span) -> Self {
+        Self::limit(
+            span,
+            format!("nesting is deeper than the limit of {MAX_DEPTH} levels"),
+        )
     }
 
     pub(super) fn collection_as_key(span: Span) -> Self {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::Remarks;
 use super::remarks::{Error, MAX_ALIASED_NODES};
-use super::{ErrorKind, Remarks};
 use crate::formats::span::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,10 +130,7 @@ impl<T: Clone> Anchors<T> {
         self.expanded = self.expanded.saturating_add(extent.nodes);
         if self.expanded > MAX_ALIASED_NODES {
             let message = format!("aliases expand past the limit of {MAX_ALIASED_NODES} nodes");
-            return Err(Error {
-                kind: ErrorKind::Limit,
-                ..Error::syntax(span, message)
-            });
+            return Err(Error::limit(span, message));
         }
         if depth + extent.depth > super::remarks::MAX_DEPTH {
             return Err(Error::too_deep(span));

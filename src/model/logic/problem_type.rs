@@ -1,6 +1,8 @@
 //! A problem type as the generator settles it: defaults filled in, and derived keys left out.
 
-use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::model::data_type::holds_data_type;
 use crate::model::tables::{Tables, Value};
@@ -30,7 +32,7 @@ const GEMM_DERIVED: [&str; 5] = [
 #[derive(Clone, Debug)]
 pub(crate) struct ProblemType {
     /// Data types are letters here, and booleans are numbers.
-    values: BTreeMap<String, Value>,
+    values: FxHashMap<String, Value>,
     unknown_data_types: Vec<(String, Value)>,
     /// The size of one element of `DataType`.
     pub(crate) input_bits: Option<u32>,
@@ -43,7 +45,10 @@ pub(crate) struct ProblemType {
 impl ProblemType {
     pub(crate) fn new<'k>(given: impl Iterator<Item = (&'k str, Value)>, tables: &Tables) -> Self {
         let mut this = Self {
-            values: BTreeMap::new(),
+            values: FxHashMap::with_capacity_and_hasher(
+                tables.problem_type.iter().count(),
+                FxBuildHasher,
+            ),
             unknown_data_types: Vec::new(),
             input_bits: None,
             identity: String::new(),
@@ -60,21 +65,21 @@ impl ProblemType {
         }
         let has_activation = this.values.contains_key("Activation");
         for (key, parameter) in tables.problem_type.iter() {
-            if let Some(default) = parameter
-                .default
-                .clone()
-                .filter(|_| !this.values.contains_key(key) && key != "DataType")
+            if let Some(default) = &parameter.default
+                && !this.values.contains_key(key)
+                && key != "DataType"
             {
-                let default = this.canonical(key, default, tables);
+                let default = this.canonical(key, default.clone(), tables);
                 this.values.insert(key.to_owned(), default);
             }
         }
         this.settle(has_activation);
         this.identity = this
-            .values
             .iter()
-            .map(|(key, value)| format!("{key}={value};"))
-            .collect();
+            .fold(String::new(), |mut identity, (key, value)| {
+                let _ = write!(identity, "{key}={value};");
+                identity
+            });
         this.input_bits = this
             .get("DataType")
             .and_then(|letter| tables.data_type(letter))
@@ -143,8 +148,11 @@ impl ProblemType {
         }
     }
 
+    /// Sorted by key.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.values.iter()
+        let mut entries: Vec<_> = self.values.iter().collect();
+        entries.sort_unstable_by_key(|&(key, _)| key);
+        entries.into_iter()
     }
 
     pub(crate) fn get(&self, key: &str) -> Option<&Value> {
@@ -204,7 +212,7 @@ impl ProblemType {
         &'s self,
         other: &'s Self,
     ) -> impl Iterator<Item = (&'s str, &'s Value, &'s Value)> {
-        self.values.iter().filter_map(|(key, own)| {
+        self.iter().filter_map(|(key, own)| {
             Some((
                 key.as_str(),
                 own,

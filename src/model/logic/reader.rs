@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Field, Fields, ProblemType, Standard, key};
-use crate::formats::yaml::interned::{Document, Pair, Store, Value};
+use super::{Field, Fields, ProblemType, Standard, key, standard};
+use crate::formats::yaml::interned::{Document, Pair, Store};
 use crate::formats::yaml::{Error, Remarks};
 
 /// Names never come again, so the store is emptied when they have filled this much.
@@ -93,14 +93,12 @@ impl Parsed<'_> {
     }
 
     pub(super) fn problem_type(&self, fields: Fields<'_>, standard: &Standard) -> Arc<ProblemType> {
-        let pairs = fields
+        let pairs: Vec<_> = fields
             .entries
             .iter()
             .map(|&entry| self.store.pair(entry))
             .collect();
-        self.problem_type_of(pairs, standard, || {
-            fields.iter().map(|field| (field.key, field.value))
-        })
+        self.problem_type_of(&pairs, standard)
     }
 
     /// The problem type that a solution holds, if it holds a mapping.
@@ -109,26 +107,19 @@ impl Parsed<'_> {
         field: Field<'_>,
         standard: &Standard,
     ) -> Option<Arc<ProblemType>> {
-        let entries = field.value.entries()?;
-        Some(self.problem_type_of(vec![field.pair], standard, || entries))
+        Some(self.problem_type_of(field.value.pairs()?, standard))
     }
 
-    fn problem_type_of<'v, I>(
-        &self,
-        pairs: Vec<Pair>,
-        standard: &Standard,
-        entries: impl FnOnce() -> I,
-    ) -> Arc<ProblemType>
-    where
-        I: Iterator<Item = (&'v str, Value<'v>)>,
-    {
+    fn problem_type_of(&self, pairs: &[Pair], standard: &Standard) -> Arc<ProblemType> {
         self.with_memo(standard, |memo| {
-            let known = memo.problem_types.entry(pairs).or_insert_with(|| {
-                let given = entries().filter(|(key, _)| standard.tables.problem_type.has(key));
-                Arc::new(ProblemType::new(
-                    given.map(|(key, value)| (key, value.into())),
-                    &standard.tables,
-                ))
+            let known = memo.problem_types.entry(pairs.to_vec()).or_insert_with(|| {
+                let (store, typing) = (self.store, standard::typing(standard.dialect));
+                let given = pairs
+                    .iter()
+                    .map(|pair| (store.key(pair.key), store.value(pair.value, typing)))
+                    .filter(|(key, _)| standard.tables.problem_type.has(key))
+                    .map(|(key, value)| (key, value.into()));
+                Arc::new(ProblemType::new(given, &standard.tables))
             });
             Arc::clone(known)
         })

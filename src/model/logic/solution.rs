@@ -42,6 +42,20 @@ impl<'a> Fields<'a> {
             .map(|&entry| self.field(entry))
     }
 
+    /// The first entry of each key in `records`, with the record that holds it.
+    pub(crate) fn first_of_each_key(records: impl Iterator<Item = Self>) -> Vec<(Field<'a>, Self)> {
+        let (mut seen, mut firsts) = (Vec::new(), Vec::new());
+        for record in records {
+            seen.resize(record.store.key_count(), false);
+            for &entry in record.entries {
+                if !std::mem::replace(&mut seen[record.store.pair(entry).key.0 as usize], true) {
+                    firsts.push((record.field(entry), record));
+                }
+            }
+        }
+        firsts
+    }
+
     pub(super) fn field(self, entry: Entry) -> Field<'a> {
         let pair = self.store.pair(entry);
         Field {

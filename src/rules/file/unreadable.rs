@@ -22,7 +22,8 @@ declare_rule! {
 declare_rule! {
     /// ## What it does
     /// Reports input past a limit. The limits are 2 GiB for a text file, 128 levels of nesting,
-    /// 10 million nodes of alias expansion, 8 GiB for a decompressed payload, and the memory at hand.
+    /// 10 million nodes of alias expansion, 5 million nodes in a config, 8 GiB for a decompressed
+    /// payload, and the memory at hand.
     ///
     /// ## Why it matters
     /// Each limit is far above real use, so the file is almost certainly damaged. It was not checked.

@@ -1,6 +1,6 @@
 //! Keys that a solution lacks, and keys that nothing reads.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::File;
 use crate::finding::{Report, declare_rule, nearest};
@@ -104,17 +104,10 @@ fn check_unknown<'a>(
     known: FxHashSet<&str>,
     report: &mut Report,
 ) {
-    let mut judged = FxHashSet::default();
-    let mut unknown: FxHashMap<&str, (Field<'a>, Fields<'a>)> = FxHashMap::default();
-    for fields in records {
-        for field in fields
-            .iter()
-            .filter(|field| judged.insert(field.pair) && !known.contains(field.key))
-        {
-            unknown.entry(field.key).or_insert((field, fields));
+    for (field @ Field { key, .. }, fields) in Fields::first_of_each_key(records) {
+        if known.contains(key) || !parameters.lacks(key) {
+            continue;
         }
-    }
-    for (key, (field, fields)) in unknown.into_iter().filter(|(key, _)| parameters.lacks(key)) {
         match nearest(key, parameters.names())
             .filter(|meant| file.is_new && is_slip(key, meant) && fields.get(meant).is_none())
         {

@@ -106,7 +106,7 @@ impl Store {
         &self.keys[id.0 as usize]
     }
 
-    pub(super) fn key_count(&self) -> usize {
+    pub(crate) fn key_count(&self) -> usize {
         self.keys.len()
     }
 

@@ -97,10 +97,13 @@ impl<'a> Value<'a> {
         Some(numbers)
     }
 
+    pub(crate) fn pairs(self) -> Option<&'a [Pair]> {
+        self.store.pairs_of(self.id)
+    }
+
     pub(crate) fn entries(self) -> Option<impl Iterator<Item = (&'a str, Value<'a>)> + Clone> {
         Some(
-            self.store
-                .pairs_of(self.id)?
+            self.pairs()?
                 .iter()
                 .map(move |&Pair { key, value: id }| (self.store.key(key), Self { id, ..self })),
         )
