@@ -257,9 +257,31 @@ pub fn interpreter(bytes: &[u8]) {
     }
 }
 
-/// One solution of a catalog, as MessagePack, and the problems that it would be run on.
+/// One solution of a catalog, as MessagePack, the problems that it would be run on, and its launch.
 pub fn runnable_solution(bytes: &[u8]) {
-    if let Ok(solution) = crate::exec::solution::Solution::parse(bytes, "gfx942") {
-        let _ = solution.cases(None);
+    use crate::exec::{amdgpu::Signature, problem::Operands, solution::Solution};
+
+    // Making larger operands would take all of the fuzzer's time.
+    const LARGEST_EXTENT: usize = 160;
+    let Ok(solution) = Solution::parse(bytes, "gfx942") else {
+        return;
+    };
+    let arguments = [
+        "Gemm info",
+        "kernel info0",
+        "kernel info1",
+        "numWG",
+        "SizesFree0",
+        "alpha",
+    ];
+    let signature = Signature::packed(arguments.map(|name| (name, 4)));
+    for case in solution.cases(None).iter().flatten().take(1) {
+        let size = case.problem.size;
+        if size.m.max(size.n).max(size.k) * size.batch <= LARGEST_EXTENT {
+            let operands = Operands::seeded(&case.problem, 0);
+            for &grid in solution.grids() {
+                let _ = solution.launch(case, &operands, grid, &signature);
+            }
+        }
     }
 }

@@ -2,13 +2,15 @@
 
 mod file;
 mod outsiders;
-mod sets;
+mod products;
+mod siblings;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::Context;
 use crate::finding::Report;
+use crate::input::inventory::Entry;
 use crate::input::kind::Kind;
 use crate::model::layout;
 use crate::model::product::Product;
@@ -16,65 +18,74 @@ use crate::model::target::TargetId;
 use crate::rules::file::stray;
 use file::{Outcome, Worker};
 use outsiders::Outsiders;
+use products::Served;
 
-/// By logic set, the targets that it is built for. None means all.
-type Requests<'a> = BTreeMap<&'a Path, Vec<TargetId>>;
+/// The logic files of the inventory that one build takes.
+struct Set<'a> {
+    /// What it is built for. Empty means all.
+    targets: Vec<TargetId>,
+    files: Vec<&'a Entry>,
+}
+
+type Sets<'a> = BTreeMap<&'a Path, Set<'a>>;
 
 pub(super) fn check(context: &Context<'_>) -> Report {
     let mut report = Report::default();
-    let is_leftover =
-        |path: &Path| stray::is_leftover(layout::file_name(path)) && layout::is_in_logic_tree(path);
-    for entry in context
-        .owned(Kind::Other)
-        .into_iter()
-        .filter(|entry| is_leftover(&entry.path))
-    {
-        report.add(stray::stray(&entry.path));
-    }
-
-    let mut requests = Requests::new();
-    for entry in context.inventory.of_kind(Kind::Logic) {
-        let set = layout::set_of(&entry.path);
-        requests
-            .entry(set)
-            .or_insert_with(|| context.build_targets(set, Product::of_path(set), &mut report));
-    }
+    check_leftovers(context, &mut report);
+    let sets = find_sets(context, &mut report);
     let owned = context.owned(Kind::Logic);
-    let judge_all = || {
-        context.each_with(
-            "logic",
-            &owned,
-            &mut report,
-            |worker: &mut Worker, entry, report| {
-                worker.judge(
-                    context,
-                    &entry.path,
-                    &requests[layout::set_of(&entry.path)],
-                    report,
-                )
-            },
-        )
+    let judge = |worker: &mut Worker, entry: &&Entry, report: &mut Report| {
+        let targets = &sets[layout::set_of(&entry.path)].targets;
+        worker.judge(context, &entry.path, targets, report)
     };
-    let (outcomes, outsiders) = rayon::join(judge_all, || Outsiders::beside(context, &owned));
+    let (outcomes, outsiders) = rayon::join(
+        || context.each_with("logic", &owned, &mut report, judge),
+        || Outsiders::beside(context, &sets, &owned),
+    );
 
-    let mut architectures = BTreeMap::new();
+    let mut served = Served::default();
     let mut summaries = Vec::new();
     for (entry, outcome) in owned.iter().zip(outcomes) {
-        match outcome {
-            Some(Outcome::Judged(summary)) => {
-                architectures.insert(entry.path.as_path(), summary.header.served_names());
-                summaries.push(*summary);
-            }
-            Some(Outcome::ForOtherTarget(names)) => drop(architectures.insert(&entry.path, names)),
-            Some(Outcome::Unusable) | None => {}
-        }
+        let names = match outcome {
+            Some(Outcome::Judged(summary)) => summaries.push_mut(*summary).header.served_names(),
+            Some(Outcome::ForOtherTarget(names)) => names,
+            Some(Outcome::Unusable) | None => continue,
+        };
+        served.insert(entry.path.as_os_str(), names);
     }
     let used_kernels: BTreeSet<_> = summaries
         .iter()
         .flat_map(|summary| summary.custom_kernels.iter().cloned())
         .collect();
-    sets::check_targets(context, &requests, &architectures, &mut report);
-    sets::compare(context, &requests, summaries, &outsiders, &mut report);
+    products::check(context, &sets, &served, &mut report);
+    siblings::compare(context, &sets, summaries, &outsiders, &mut report);
     super::kernels::check(context, &used_kernels, &mut report);
     report
+}
+
+/// What merges and editors leave in a logic tree.
+fn check_leftovers(context: &Context<'_>, report: &mut Report) {
+    for Entry { path, .. } in context.inventory.of_kind(Kind::Other) {
+        if stray::is_leftover(layout::file_name(path))
+            && layout::is_in_logic_tree(path)
+            && context.owns(path)
+        {
+            report.add(stray::stray(path));
+        }
+    }
+}
+
+fn find_sets<'a>(context: &Context<'a>, report: &mut Report) -> Sets<'a> {
+    let mut sets = Sets::new();
+    let files: Vec<_> = context.inventory.of_kind(Kind::Logic).collect();
+    let folder = |entry: &'a Entry| entry.path.parent().map(Path::as_os_str);
+    for neighbours in files.chunk_by(|a, b| folder(a) == folder(b)) {
+        let path = layout::set_of(&neighbours[0].path);
+        let set = sets.entry(path).or_insert_with(|| Set {
+            targets: context.build_targets(path, Product::of_path(path), report),
+            files: Vec::new(),
+        });
+        set.files.extend(neighbours);
+    }
+    sets
 }

@@ -77,7 +77,7 @@ impl Inventory {
             }
         }
         walk.files
-            .sort_by(|a, b| a.path.cmp(&b.path).then(b.is_named.cmp(&a.is_named)));
+            .par_sort_by(|a, b| a.path.cmp(&b.path).then(b.is_named.cmp(&a.is_named)));
         walk.files.dedup_by(|a, b| a.path == b.path);
         walk.files
             .retain(|found| workspace.staged.stand_in(&found.path) != Some(None));

@@ -106,8 +106,10 @@ pub(crate) struct File<'a> {
     first_rows: OnceCell<Vec<Vec<usize>>>,
     /// The folders between the file and its set, nearest first.
     folders: Vec<&'a str>,
-    folder_cu_count: Option<i64>,
+    cu_folder: Option<(&'a str, i64)>,
     wants_old_versions: bool,
+    /// Whether its GPU may be newer than the bundled tables.
+    has_unknown_gpu: bool,
 }
 
 /// The rules that need no other file.
@@ -132,6 +134,8 @@ pub(crate) fn check(file: &File<'_>, report: &mut Report) {
     for check in checks {
         check(file, report);
     }
+    limits::note_unknown(file, report);
+    matrix_instruction::note_unknown(file, report);
     for solution in &file.logic.solutions {
         matrix_instruction::check(file, solution, report);
         derived_values::check(file, solution, report);
@@ -158,7 +162,9 @@ impl<'a> File<'a> {
             row_counts[solution.position] += 1;
         }
         let folders: Vec<_> = layout::folders(path).collect();
-        let folder_cu_count = folders.iter().copied().find_map(layout::cu_count);
+        let cu_folder = folders
+            .iter()
+            .find_map(|&name| Some((name, layout::cu_count(name)?)));
         let wants_old_versions = selection.has(&limits::OLD_ARGUMENT_VERSION);
         Self {
             path,
@@ -170,8 +176,9 @@ impl<'a> File<'a> {
             row_counts,
             first_rows: OnceCell::new(),
             folders,
-            folder_cu_count,
+            cu_folder,
             wants_old_versions,
+            has_unknown_gpu: logic.standard.may_predate(&logic.header.architecture.value),
         }
     }
 

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
+use super::Sets;
 use super::file::Worker;
 use crate::check::Context;
 use crate::check::context::Job;
@@ -37,24 +39,13 @@ impl Job for Outsider {
 }
 
 impl<'a> Outsiders<'a> {
-    pub(super) fn beside(context: &Context<'_>, owned: &[&'a Entry]) -> Self {
-        let sets: BTreeSet<_> = owned
-            .iter()
-            .map(|entry| layout::set_of(&entry.path))
-            .collect();
-        let owned: BTreeSet<_> = owned.iter().map(|entry| entry.path.as_os_str()).collect();
-        let index = |set: &Path| {
-            let is_outside = |path: &Path| !owned.contains(path.as_os_str());
+    pub(super) fn beside(context: &Context<'_>, sets: &Sets<'a>, owned: &[&Entry]) -> Self {
+        let owned: FxHashSet<_> = owned.iter().map(|entry| entry.path.as_os_str()).collect();
+        let is_outside = |path: &Path| !owned.contains(path.as_os_str());
+        let index = |set: &Path, listed: &[&Entry]| {
             let paths: Vec<_> = if context.scope.is_whole(&context.workspace.roots, set) {
-                let listed = context
-                    .inventory
-                    .under(set)
-                    .iter()
-                    .filter(|entry| entry.kind == Kind::Logic && is_outside(&entry.path));
-                listed
-                    .map(|entry| entry.path.clone())
-                    .filter(|path| layout::set_of(path) == set)
-                    .collect()
+                let paths = listed.iter().map(|entry| &entry.path);
+                paths.filter(|path| is_outside(path)).cloned().collect()
             } else {
                 context
                     .workspace
@@ -71,8 +62,13 @@ impl<'a> Outsiders<'a> {
                 })
                 .collect()
         };
+        let with_owned = sets
+            .iter()
+            .filter(|(_, set)| set.files.iter().any(|it| !is_outside(&it.path)));
         Self {
-            by_set: sets.into_iter().map(|set| (set, index(set))).collect(),
+            by_set: with_owned
+                .map(|(&path, set)| (path, index(path, &set.files)))
+                .collect(),
         }
     }
 
@@ -85,10 +81,13 @@ impl<'a> Outsiders<'a> {
         owned: &[Summary],
         report: &mut Report,
     ) -> Vec<Summary> {
+        if self.by_set[set].is_empty() {
+            return Vec::new();
+        }
         let wants_all =
             context.wants(&uid::DUPLICATE_UID) && owned.iter().any(|file| !file.uids.is_empty());
         let names: BTreeSet<_> = owned.iter().map(Summary::name).collect();
-        let families: BTreeSet<_> = owned.iter().map(|file| &file.problem_type.family).collect();
+        let families: BTreeSet<_> = owned.iter().map(|file| &file.family).collect();
         let architectures: BTreeSet<_> = owned
             .iter()
             .map(|file| file.header.architecture.value.as_str())

@@ -51,7 +51,13 @@ impl Plan {
         // A changed baseline brings in more files, whose configs may name further baselines.
         let (inventory, parts) = loop {
             scope.dependents = dependents.paths.clone().into();
-            let inventory = scope.inventory(&workspace, options.manifest);
+            // Otherwise every thread would wait for the tables at its first file.
+            let read_tables =
+                || workspace.checkout_for(&outermost, &workspace.roots.list.first()?.path);
+            let (inventory, _) = rayon::join(
+                || scope.inventory(&workspace, options.manifest),
+                read_tables,
+            );
             let parts = parts(options, common, &workspace, &inventory, &scope)?;
             for (settings, scope) in &parts {
                 add_waived(&workspace.roots, settings, scope, &mut dependents);

@@ -220,7 +220,10 @@ fn library_type(parts: &Parts<'_>, flaws: &mut Vec<Flaw>) -> Located<String> {
             } else {
                 "`LibraryType`"
             };
-            flaws.push(Flaw::at(end, "LibraryType", format!("the file has no library type: {place} must be `Equality`, `GridBased` or the like")));
+            let message = format!(
+                "the file has no library type: {place} must be `Equality`, `GridBased` or the like"
+            );
+            flaws.push(Flaw::at(end, "LibraryType", message));
             Located {
                 value: String::new(),
                 span: end,

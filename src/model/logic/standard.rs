@@ -80,6 +80,18 @@ impl Standard {
         self.is_today() && self.tables.strict_types
     }
 
+    /// Whether the tables are bundled ones that have not heard of `architecture`.
+    pub(crate) fn may_predate(&self, architecture: &str) -> bool {
+        let knows = |tables: &Tables| {
+            tables
+                .architectures
+                .supported
+                .iter()
+                .any(|it| it == architecture)
+        };
+        !self.is_checkout && !self.vocabularies().any(knows)
+    }
+
     /// Bundled 2024 tables do not have the last word on what exists: today's may know it.
     pub(crate) fn vocabularies(&self) -> impl Iterator<Item = &Tables> {
         let may_be_newer = !self.is_checkout && self.dialect == Dialect::Lite2024;

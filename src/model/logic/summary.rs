@@ -2,11 +2,10 @@
 
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
-use super::{Header, Key, Logic, Lookup, ProblemType};
+use super::{Header, Key, Logic, Lookup};
 use crate::formats::span::Span;
 use crate::model::dialect::Dialect;
 use crate::model::layout;
@@ -17,9 +16,13 @@ const UID_DIGITS: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnop
 
 pub(crate) struct Summary {
     pub(crate) path: PathBuf,
+    /// Its set, unless builds leave the file out.
+    pub(crate) built_set: Option<PathBuf>,
     pub(crate) dialect: Dialect,
     pub(crate) header: Header,
-    pub(crate) problem_type: Arc<ProblemType>,
+    /// As in [`super::ProblemType`].
+    pub(crate) family: String,
+    problem_identity: String,
     pub(crate) lookup: Lookup,
     /// Files whose fingerprints differ are not copies of each other.
     pub(crate) fingerprint: u64,
@@ -37,9 +40,11 @@ impl Summary {
         });
         Self {
             path: path.to_owned(),
+            built_set: layout::is_built(path).then(|| layout::set_of(path).to_owned()),
             dialect: logic.standard.dialect,
             header: logic.header.clone(),
-            problem_type: Arc::clone(&logic.problem_type),
+            family: logic.problem_type.family.clone(),
+            problem_identity: logic.problem_type.identity.clone(),
             lookup: logic.table.lookup,
             fingerprint: FxBuildHasher
                 .hash_one((text.len(), &text[..text.len().min(FINGERPRINTED_BYTES)])),
@@ -73,7 +78,8 @@ impl Summary {
             &header.metric,
             &header.library_type.value,
             header.fp16_variant,
-            &self.problem_type.identity,
+            &self.family,
+            &self.problem_identity,
         )
     }
 }

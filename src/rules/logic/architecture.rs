@@ -148,22 +148,19 @@ fn check_stored_isas(file: &File<'_>, report: &mut Report) {
     let Some(own) = logic.header.isa() else {
         return;
     };
-    let mut strangers: BTreeMap<Isa, Vec<&Solution<'_>>> = BTreeMap::new();
-    for solution in logic
-        .solutions
-        .iter()
-        .filter(|solution| !solution.is_source())
-    {
+    let mut by_isa: BTreeMap<Isa, Vec<&Solution<'_>>> = BTreeMap::new();
+    for solution in logic.solutions.iter().filter(|it| !it.is_source()) {
         let stored = solution
             .value(Key::ISA)
-            .and_then(|value| Isa::from_numbers(&value.integers::<3>()?));
-        if let Some(stored) = stored.filter(|&stored| stored != own) {
-            strangers.entry(stored).or_default().push(solution);
+            .and_then(|value| value.integers::<3>());
+        if let Some(stored) = stored.and_then(|numbers| Isa::from_numbers(&numbers)) {
+            by_isa.entry(stored).or_default().push(solution);
         }
     }
-    let agreeing = logic.solutions.len() - strangers.values().map(Vec::len).sum::<usize>();
-    for (stored, solutions) in strangers {
+    let agreeing = by_isa.remove(&own).map_or(0, |solutions| solutions.len());
+    for (stored, solutions) in by_isa {
         let is_unsupported = logic.standard.is_today()
+            && !file.has_unknown_gpu
             && !logic
                 .standard
                 .tables

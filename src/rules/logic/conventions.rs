@@ -51,6 +51,12 @@ declare_rule! {
 }
 
 pub(super) fn check(file: &File<'_>, report: &mut Report) {
+    check_form(file, report);
+    check_key_order(file, report);
+    check_speeds(file, report);
+}
+
+fn check_form(file: &File<'_>, report: &mut Report) {
     let logic = file.logic;
     if file.is_new && logic.form == Form::List && logic.standard.dialect.is_lite() {
         report.add(
@@ -62,6 +68,10 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
             .help("write it in the mapping form"),
         );
     }
+}
+
+fn check_key_order(file: &File<'_>, report: &mut Report) {
+    let logic = file.logic;
     if logic.form == Form::Mapping && file.selection.has(&KEY_ORDER) {
         let rank = |key| {
             (
@@ -90,6 +100,10 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
             }
         }
     }
+}
+
+fn check_speeds(file: &File<'_>, report: &mut Report) {
+    let logic = file.logic;
     if file.selection.has(&RECORDED_SPEED) {
         let mut measured = logic.table.rows().iter().filter(|row| row.score != 0.0);
         if let Some(row) = measured.next() {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use super::folder::STEPPING_NAME;
 use crate::finding::{Report, declare_rule, list};
 use crate::model::layout;
 use crate::model::logic::{Lookup, Summary};
@@ -39,7 +40,7 @@ pub(crate) fn check_sizes(set: &[&Summary], report: &mut Report) {
         .map(|file| {
             (
                 file.header.isa().filter(|_| !file.header.is_fallback()),
-                &file.problem_type.family,
+                &file.family,
             )
         })
         .collect();
@@ -47,7 +48,7 @@ pub(crate) fn check_sizes(set: &[&Summary], report: &mut Report) {
         .iter()
         .filter(|file| file.lookup == Lookup::Exact && layout::is_in_logic_tree(&file.path))
     {
-        let (header, family) = (&file.header, &file.problem_type.family);
+        let (header, family) = (&file.header, &file.family);
         // A tuning run writes exact tables, which are yet to be merged into a set.
         let is_tuning_output = file
             .path
@@ -83,7 +84,7 @@ pub(crate) fn check_targets(
         present.iter().any(|name| {
             name == "fallback"
                 || name == target
-                || (!target.ends_with("v0")
+                || (target != STEPPING_NAME
                     && Isa::of(target).is_some_and(|isa| isa.to_string() == *name))
         })
     };

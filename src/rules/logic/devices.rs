@@ -1,17 +1,19 @@
+//! The PCI ids among the device names.
+
 use super::File;
 use crate::finding::{Report, Severity, declare_rule, list};
 use crate::formats::span::Span;
 use crate::model::logic::Located;
 
 /// The one architecture whose logic the runtime chooses by PCI id.
-const CHOSEN_BY_ID: &str = "gfx950";
+pub(super) const CHOSEN_BY_ID: &str = "gfx950";
 
 declare_rule! {
     /// ## What it does
-    /// Checks that the PCI ids among the device names belong to the header's architecture. On
-    /// gfx950 there must be at least one, and under a `gfx950_id<hex>` folder they must be that
-    /// chip and others with the same fallback. Elsewhere the ids are often placeholders, and only
-    /// an id of another architecture is reported, as a warning.
+    /// Checks that the PCI ids among the device names belong to the header's architecture. In
+    /// today's gfx950 logic there must be at least one, and under a `gfx950_id<hex>` folder they
+    /// must be that chip and others with the same fallback. Elsewhere the ids are often
+    /// placeholders, and only an id of another architecture is reported, as a warning.
     ///
     /// ## Why it matters
     /// On gfx950 the runtime chooses logic by chip id, so a wrong id gives "no solution found".
@@ -22,66 +24,58 @@ declare_rule! {
 }
 
 pub(super) fn check(file: &File<'_>, report: &mut Report) {
-    let (header, architectures) = (
-        &file.logic.header,
-        &file.logic.standard.tables.architectures,
-    );
+    let (header, standard) = (&file.logic.header, file.logic.standard);
     let architecture = &header.architecture.value;
     let ids: Vec<_> = header.device_ids().collect();
-    let Some(own) = architectures
-        .chip_ids
-        .get(architecture)
-        .filter(|_| architecture == CHOSEN_BY_ID)
-    else {
-        for id in &ids {
-            if let Some((other, _)) = architectures
-                .chip_ids
-                .iter()
-                .find(|&(other, chips)| other != architecture && chips.contains(&id.value))
-            {
-                let message = format!(
-                    "device {} is a {other}, but the header says {architecture}",
-                    id.value
-                );
-                report.add(
-                    file.at(&DEVICE_ID, id.span, message)
-                        .subject(&id.value)
-                        .severity(Severity::Warning)
-                        .help("correct the id or the architecture"),
-                );
-            }
+    // Version 4 files for gfx950 are older than the choice by id, and hold placeholders.
+    let is_chosen_by_id =
+        architecture == CHOSEN_BY_ID && (standard.is_today() || standard.is_checkout);
+    match standard.tables.architectures.chip_ids.get(architecture) {
+        Some(own) if is_chosen_by_id => check_choice(file, &ids, own, report),
+        _ => check_strangers(file, &ids, report),
+    }
+}
+
+fn check_strangers(file: &File<'_>, ids: &[Located<String>], report: &mut Report) {
+    let architecture = &file.logic.header.architecture.value;
+    let chip_ids = &file.logic.standard.tables.architectures.chip_ids;
+    for Located { value: id, span } in ids {
+        let mut others = chip_ids.iter().filter(|&(other, _)| other != architecture);
+        if let Some((other, _)) = others.find(|(_, chips)| chips.contains(id)) {
+            let message = format!("device {id} is a {other}, but the header says {architecture}");
+            report.add(
+                file.at(&DEVICE_ID, *span, message)
+                    .subject(id)
+                    .severity(Severity::Warning)
+                    .help("correct the id or the architecture"),
+            );
         }
-        return;
-    };
-    let mut faults = Vec::new();
+    }
+}
+
+fn check_choice(file: &File<'_>, ids: &[Located<String>], own: &[String], report: &mut Report) {
+    let help = format!("the ids of {CHOSEN_BY_ID} are {}", list(own, 12));
+    let strangers: Vec<_> = ids.iter().filter(|id| !own.contains(&id.value)).collect();
+    for Located { value: id, span } in &strangers {
+        let message = format!("device {id} is not a {CHOSEN_BY_ID} chip");
+        report.add(file.at(&DEVICE_ID, *span, message).subject(id).help(&help));
+    }
     if ids.is_empty() {
-        faults.push((
-            header.devices.span,
-            String::new(),
-            format!("the file lists no device id, and {architecture} logic is chosen by id"),
-        ));
-    }
-    for id in ids.iter().filter(|id| !own.contains(&id.value)) {
-        faults.push((
-            id.span,
-            id.value.clone(),
-            format!("device {} is not a {architecture} chip", id.value),
-        ));
-    }
-    let mut help = format!("the ids of {architecture} are {}", list(own, 12));
-    if faults.is_empty() {
-        faults.extend(
-            folder_fault(file, &ids).map(|(span, message)| (span, "folder".to_owned(), message)),
+        let message =
+            format!("the file lists no device id, and {CHOSEN_BY_ID} logic is chosen by id");
+        report.add(
+            file.at(&DEVICE_ID, file.logic.header.devices.span, message)
+                .help(help),
         );
-        help = format!(
-            "keep a chip's logic under `{architecture}_id<hex>`, with that id among its devices, and the default chip's under `{architecture}`"
+    } else if let Some((span, message)) = folder_fault(file, ids).filter(|_| strangers.is_empty()) {
+        let help = format!(
+            "keep a chip's logic under `{CHOSEN_BY_ID}_id<hex>`, with that id among its devices, \
+             and the default chip's under `{CHOSEN_BY_ID}`"
         );
-    }
-    for (span, subject, message) in faults {
         report.add(
             file.at(&DEVICE_ID, span, message)
-                .subject(subject)
-                .help(&help),
+                .subject("folder")
+                .help(help),
         );
     }
 }

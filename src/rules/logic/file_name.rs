@@ -202,6 +202,8 @@ fn check_types(file: &File<'_>, words: &[&str], report: &mut Report) {
         .into_iter()
         .flat_map(|inputs| [format!("{a}{b}{inputs}"), inputs])
         .filter_map(|inputs| named.strip_prefix(&inputs));
+    // Some names give only the inputs. Then `MX...` follows, or the `B` for batched, which is
+    // bfloat16 instead where a type follows it.
     let is_short_form = |rest: &str| {
         rest.is_empty()
             || rest.starts_with('M')

@@ -10,6 +10,7 @@ use crate::model::layout;
 /// Folders for a whole chip hold its generic logic, which has no `CUCount`.
 const FULL_CHIP_CU_COUNTS: [i64; 3] = [110, 256, 304];
 pub(crate) const STEPPING_NAME: &str = "gfx1250v0";
+pub(crate) const STEPPED_PROCESSOR: &str = "gfx1250";
 
 declare_rule! {
     /// ## What it does
@@ -56,7 +57,7 @@ declare_rule! {
 declare_rule! {
     /// ## What it does
     /// Checks that files under `gfx1250v0` have that schedule and the architecture gfx1250, and
-    /// that no other file has that schedule.
+    /// that no other file of a logic tree has that schedule.
     ///
     /// ## Why it matters
     /// The build tells the stepping's logic from the final chip's by the schedule alone.
@@ -67,10 +68,15 @@ declare_rule! {
 }
 
 pub(super) fn check(file: &File<'_>, report: &mut Report) {
-    let (header, dialect) = (&file.logic.header, file.logic.standard.dialect);
-    let architecture = &header.architecture;
-    let folders = &file.folders;
+    check_architecture(file, report);
+    check_cu_count(file, report);
+    check_type(file, report);
+    check_stepping(file, report);
+}
 
+fn check_architecture(file: &File<'_>, report: &mut Report) {
+    let (header, dialect) = (&file.logic.header, file.logic.standard.dialect);
+    let (architecture, folders) = (&header.architecture, &file.folders);
     if let Some((folder, isa)) = folders
         .iter()
         .find_map(|name| Some((name, layout::isa(name)?)))
@@ -91,10 +97,12 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
                 .help(format!("write {isa} in the header, or move the file")),
         );
     }
+}
 
-    if let Some((folder, count)) = folders
-        .iter()
-        .find_map(|name| Some((name, layout::cu_count(name)?)))
+fn check_cu_count(file: &File<'_>, report: &mut Report) {
+    let header = &file.logic.header;
+    let architecture = &header.architecture;
+    if let Some((folder, count)) = file.cu_folder
         && header
             .cu_count
             .map_or(!FULL_CHIP_CU_COUNTS.contains(&count), |own| own != count)
@@ -115,12 +123,18 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
                 )),
         );
     }
+}
 
-    check_type(file, report);
-
+fn check_stepping(file: &File<'_>, report: &mut Report) {
+    let (header, folders) = (&file.logic.header, &file.folders);
+    let architecture = &header.architecture;
+    // A loose copy, or a tuning run's output, has no place to be wrong about.
+    if folders.is_empty() && layout::named_set(file.path).is_none() {
+        return;
+    }
     let is_under = folders.contains(&STEPPING_NAME);
     if is_under != (header.schedule.value == STEPPING_NAME)
-        || (is_under && architecture.value != "gfx1250")
+        || (is_under && architecture.value != STEPPED_PROCESSOR)
     {
         let place = if is_under { "is" } else { "is not" };
         let message = format!(
@@ -128,7 +142,7 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
             header.schedule.value, architecture.value
         );
         let help = format!(
-            "the schedule `{STEPPING_NAME}` and the architecture gfx1250 go with that folder, and only with it"
+            "the schedule `{STEPPING_NAME}` and the architecture {STEPPED_PROCESSOR} go with that folder, and only with it"
         );
         report.add(file.at(&STEPPING, header.schedule.span, message).help(help));
     }

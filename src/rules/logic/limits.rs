@@ -88,9 +88,26 @@ declare_rule! {
     OLD_ARGUMENT_VERSION = "logic/old-argument-version", Warning, off
 }
 
+pub(super) fn note_unknown(file: &File<'_>, report: &mut Report) {
+    let header = &file.logic.header;
+    if header.isa().is_some() && !header.is_fallback() && header.lds_bytes.is_none() {
+        let why = format!("the LDS size of {} is not known", header.architecture.value);
+        report.skip(LDS_OVERFLOW.id, file.path, "the solutions' use of LDS", why);
+    }
+}
+
 pub(super) fn check(file: &File<'_>, solution: &Solution<'_>, report: &mut Report) {
-    let standard = file.logic.standard;
-    let is_generated = solution.custom_kernel_name().is_none();
+    check_work_group(file, solution, report);
+    check_xcc(file, solution, report);
+    check_store_remap(file, solution, report);
+    check_valid(file, solution, report);
+    if solution.custom_kernel_name().is_none() {
+        check_lds(file, solution, report);
+        check_argument_version(file, solution, report);
+    }
+}
+
+fn check_work_group(file: &File<'_>, solution: &Solution<'_>, report: &mut Report) {
     if solution.flag(Key::WorkGroup).is_some()
         && !solution.integers(Key::WorkGroup).is_some_and(is_launchable)
     {
@@ -103,16 +120,13 @@ pub(super) fn check(file: &File<'_>, solution: &Solution<'_>, report: &mut Repor
                 .help("generate the solution again"),
         );
     }
-    if is_generated {
-        check_lds(file, solution, report);
-    }
-    check_xcc(file, solution, report);
+}
 
-    if let (false, Some(1..), Some(tile)) = (
-        standard.dialect.is_lite(),
-        solution.integer(Key::StoreRemapVectorWidth),
-        solution.integer(Key::MacroTile0),
-    ) && !is_power_of_two(tile)
+fn check_store_remap(file: &File<'_>, solution: &Solution<'_>, report: &mut Report) {
+    if !file.logic.standard.dialect.is_lite()
+        && let Some(1..) = solution.integer(Key::StoreRemapVectorWidth)
+        && let Some(tile) = solution.integer(Key::MacroTile0)
+        && !is_power_of_two(tile)
     {
         let what = format_args!(
             "stores are remapped with a `MacroTile0` of {tile}, which is not a power of two"
@@ -122,6 +136,10 @@ pub(super) fn check(file: &File<'_>, solution: &Solution<'_>, report: &mut Repor
                 .help("write `StoreRemapVectorWidth: 0`, or tune another tile"),
         );
     }
+}
+
+fn check_valid(file: &File<'_>, solution: &Solution<'_>, report: &mut Report) {
+    let standard = file.logic.standard;
     if solution.flag(Key::Valid) == Some(false)
         && file.wants_where(&MARKED_INVALID, standard.is_today())
     {
@@ -130,8 +148,11 @@ pub(super) fn check(file: &File<'_>, solution: &Solution<'_>, report: &mut Repor
                 .help("generate the solution again, or delete it"),
         );
     }
-    if is_generated
-        && file.wants_old_versions
+}
+
+fn check_argument_version(file: &File<'_>, solution: &Solution<'_>, report: &mut Report) {
+    let standard = file.logic.standard;
+    if file.wants_old_versions
         && let Some(pinned) = solution
             .value(Key::InternalSupportParams)
             .and_then(|support| support.get("KernArgsVersion")?.integer())
@@ -199,11 +220,11 @@ fn check_lds(file: &File<'_>, solution: &Solution<'_>, report: &mut Report) {
 fn check_xcc(file: &File<'_>, solution: &Solution<'_>, report: &mut Report) {
     let Some(xcc) = solution
         .integer(Key::WorkGroupMappingXCC)
-        .filter(|xcc| xcc.abs_diff(0) != 1)
+        .filter(|xcc| !matches!(xcc, 1 | -1))
     else {
         return;
     };
-    let in_folder = file.folder_cu_count;
+    let in_folder = file.cu_folder.map(|(_, count)| count);
     let group = match solution
         .integer(Key::WorkGroupMappingXCCGroup)
         .unwrap_or(-1)
@@ -216,9 +237,11 @@ fn check_xcc(file: &File<'_>, solution: &Solution<'_>, report: &mut Report) {
             .map(|count| (count, "the GPU's number of compute units")),
         group => Some((group, "`WorkGroupMappingXCCGroup`")),
     };
-    let by_folder = in_folder
-        .filter(|_| file.logic.standard.is_today())
-        .map(|count| (count, "the folder's number of compute units"));
+    // Today's check reads `gfx942_80cu`, and not `104CU`.
+    let by_folder = file
+        .cu_folder
+        .filter(|(name, _)| file.logic.standard.is_today() && name.contains('_'))
+        .map(|(_, count)| (count, "the folder's number of compute units"));
     let what = if !is_power_of_two(xcc) {
         "is not a power of two".to_owned()
     } else if let Some((count, meaning)) = [group, by_folder]
@@ -236,5 +259,7 @@ fn check_xcc(file: &File<'_>, solution: &Solution<'_>, report: &mut Report) {
         Key::WorkGroupMappingXCC,
         format_args!("`WorkGroupMappingXCC: {xcc}` {what}"),
     );
-    report.add(occurrence.help("use 1, or a power of two that divides the count; as it is, the solution refuses every problem"));
+    let help = "use 1, or a power of two that divides the count; \
+                as it is, the solution refuses every problem";
+    report.add(occurrence.help(help));
 }

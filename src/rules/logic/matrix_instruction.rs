@@ -1,7 +1,9 @@
+//! A solution's matrix instruction, and the values that follow from it.
+
 use super::File;
 use crate::finding::{Report, declare_rule};
-use crate::model::logic::{Key, Solution};
-use crate::model::tables::MatrixInstructions;
+use crate::model::logic::{Key, Solution, Standard};
+use crate::model::tables::{MatrixInstructions, Tables};
 use crate::model::target::Isa;
 
 declare_rule! {
@@ -35,118 +37,158 @@ pub(super) fn check(file: &File<'_>, solution: &Solution<'_>, report: &mut Repor
     }
 }
 
+pub(super) fn note_unknown(file: &File<'_>, report: &mut Report) {
+    let header = &file.logic.header;
+    if file.has_unknown_gpu && header.isa().is_some() && file.logic.standard.dialect.is_lite() {
+        let why = format!(
+            "{} is not in the bundled tables; pass --tensile",
+            header.architecture.value
+        );
+        report.skip(
+            MATRIX_INSTRUCTION.id,
+            file.path,
+            "which matrix instructions the GPU has",
+            why,
+        );
+    }
+}
+
 fn judge(file: &File<'_>, solution: &Solution<'_>) -> Result<(), Fault> {
     let standard = file.logic.standard;
     let is_enabled = solution.flag(Key::EnableMatrixInstruction) == Some(true);
-    let Some(instruction @ [m, n, k, blocks]) = solution.integers(Key::MatrixInstruction) else {
-        let shown = || solution.shown(Key::MatrixInstruction);
-        return match solution.flag(Key::MatrixInstruction) {
-            // Older generators expand the nine-number form themselves.
-            Some(true)
-                if !standard.is_today()
-                    && solution.integers::<9>(Key::MatrixInstruction).is_some() =>
-            {
-                Ok(())
-            }
-            Some(true) if standard.is_today() || is_enabled => Err((
-                Key::MatrixInstruction,
-                format!(
-                    "`MatrixInstruction` is {}, and must be four numbers or none",
-                    shown()
-                ),
-            )),
-            Some(false) if is_enabled => Err((
-                Key::EnableMatrixInstruction,
-                "`EnableMatrixInstruction` is on, but `MatrixInstruction` is empty".to_owned(),
-            )),
-            _ => Ok(()),
-        };
+    let Some(instruction) = solution.integers(Key::MatrixInstruction) else {
+        return check_other_form(standard, solution, is_enabled);
     };
-    let expect = |key: Key, due: i64| match solution.integer(key) {
+    check_copies(standard, solution, instruction)?;
+    if !standard.dialect.is_lite() {
+        return Ok(());
+    }
+    let is_known = |tables: &Tables| exists(&tables.matrix_instructions, instruction);
+    if !standard.vocabularies().any(is_known) {
+        let what = format!("there is no matrix instruction {instruction:?}");
+        return if file.has_unknown_gpu {
+            Ok(())
+        } else {
+            Err((Key::MatrixInstruction, what))
+        };
+    }
+    if standard.is_today() {
+        check_presence(solution)?;
+    }
+    let Some(isa) = file
+        .logic
+        .header
+        .isa()
+        .filter(|_| is_enabled && !file.has_unknown_gpu)
+    else {
+        return Ok(());
+    };
+    if let Err(fault) = check_data_type(file, solution, instruction, isa) {
+        let is_excused = solution.flag(Key::NoReject) == Some(true);
+        return if is_excused { Ok(()) } else { Err(fault) };
+    }
+    if let Some(block_m) = solution.integer(Key::MatrixInstBM)
+        && let Some(wave_group) = solution.integers(Key::MIWaveGroup)
+    {
+        check_block(solution, instruction, block_m, wave_group)?;
+    }
+    check_inputs(file, solution, instruction, isa)
+}
+
+/// For a `MatrixInstruction` that is not four numbers.
+fn check_other_form(
+    standard: &Standard,
+    solution: &Solution<'_>,
+    is_enabled: bool,
+) -> Result<(), Fault> {
+    let key = Key::MatrixInstruction;
+    match solution.flag(key) {
+        // Older generators expand the nine-number form themselves.
+        Some(true) if !standard.is_today() && solution.integers::<9>(key).is_some() => Ok(()),
+        Some(true) if standard.is_today() || is_enabled => {
+            let found = solution.shown(key);
+            Err((
+                key,
+                format!("`{key}` is {found}, and must be four numbers or none"),
+            ))
+        }
+        Some(false) if is_enabled => Err((
+            Key::EnableMatrixInstruction,
+            format!("`EnableMatrixInstruction` is on, but `{key}` is empty"),
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn expect(solution: &Solution<'_>, instruction: [i64; 4], key: Key, due: i64) -> Result<(), Fault> {
+    match solution.integer(key) {
         Some(found) if found != due => Err((
             key,
             format!("`{key}` is {found}, but the instruction {instruction:?} makes it {due}"),
         )),
         _ => Ok(()),
-    };
+    }
+}
+
+/// Each of the instruction's numbers is stored under a key of its own, too.
+fn check_copies(
+    standard: &Standard,
+    solution: &Solution<'_>,
+    instruction @ [m, n, k, blocks]: [i64; 4],
+) -> Result<(), Fault> {
     let is_swapped = solution.flag(Key::SourceSwap) == Some(true)
         && (standard.is_today() || solution.integer(Key::MatrixInstM) == Some(n));
     let (stored_m, stored_n) = if is_swapped { (n, m) } else { (m, n) };
-    for (key, due) in [
-        (Key::MatrixInstM, stored_m),
-        (Key::MatrixInstN, stored_n),
-        (Key::MatrixInstK, k),
-        (Key::MatrixInstB, blocks),
-    ] {
-        expect(key, due)?;
-    }
-    if !standard.dialect.is_lite() {
-        return Ok(());
-    }
-    if !standard
-        .vocabularies()
-        .any(|tables| exists(&tables.matrix_instructions, instruction))
+    expect(solution, instruction, Key::MatrixInstM, stored_m)?;
+    expect(solution, instruction, Key::MatrixInstN, stored_n)?;
+    expect(solution, instruction, Key::MatrixInstK, k)?;
+    expect(solution, instruction, Key::MatrixInstB, blocks)
+}
+
+fn check_presence(solution: &Solution<'_>) -> Result<(), Fault> {
+    let (key, due) = if solution.integer(Key::MatrixInstBM).is_none() {
+        (Key::MatrixInstBM, "a number")
+    } else if let Some(key) = [Key::MIWaveTile, Key::MIWaveGroup]
+        .into_iter()
+        .find(|&key| solution.integers::<2>(key).is_none())
     {
-        return Err((
-            Key::MatrixInstruction,
-            format!("there is no matrix instruction {instruction:?}"),
-        ));
-    }
-    let (block_m, wave_group) = (
-        solution.integer(Key::MatrixInstBM),
-        solution.integers::<2>(Key::MIWaveGroup),
-    );
-    if standard.is_today() {
-        let present = [
-            (Key::MatrixInstBM, block_m.is_some(), "a number"),
-            (
-                Key::MIWaveTile,
-                solution.integers::<2>(Key::MIWaveTile).is_some(),
-                "two numbers",
-            ),
-            (Key::MIWaveGroup, wave_group.is_some(), "two numbers"),
-        ];
-        if let Some((key, _, due)) = present.into_iter().find(|&(_, is_present, _)| !is_present) {
-            return Err((
-                key,
-                format!("`{key}` is {}, and must be {due}", solution.shown(key)),
-            ));
-        }
-    }
-    let Some(isa) = file.logic.header.isa().filter(|_| is_enabled) else {
+        (key, "two numbers")
+    } else {
         return Ok(());
     };
-    if let Err(fault) = check_data_type(file, solution, instruction, isa) {
-        return if solution.flag(Key::NoReject) == Some(true) {
-            Ok(())
-        } else {
-            Err(fault)
-        };
-    }
-    if let (Some(block_m), Some(wave_group)) = (block_m, wave_group) {
-        check_block(solution, instruction, block_m, wave_group)?;
-    }
-    let Some(lanes) = solution
-        .integer(Key::WavefrontSize)
-        .filter(|&lanes| lanes > 0)
-    else {
+    Err((
+        key,
+        format!("`{key}` is {}, and must be {due}", solution.shown(key)),
+    ))
+}
+
+/// How many elements of an operand each lane holds.
+fn check_inputs(
+    file: &File<'_>,
+    solution: &Solution<'_>,
+    instruction @ [m, _, k, blocks]: [i64; 4],
+    isa: Isa,
+) -> Result<(), Fault> {
+    const FEWEST_SPARSE_INPUTS: i64 = 8;
+    let Some(lanes @ 1..) = solution.integer(Key::WavefrontSize) else {
         return Ok(());
     };
-    let inputs = if (Isa(10, 0, 0)..=Isa(11, 5, 3)).contains(&isa) {
+    // Before gfx12, each lane of a WMMA holds a whole row.
+    let holds_whole_row = (Isa(10, 0, 0)..=Isa(11, 5, 3)).contains(&isa);
+    let inputs = if holds_whole_row {
         k
     } else {
         m * k * blocks / lanes
     };
-    expect(Key::MIInputPerThread, inputs)?;
+    expect(solution, instruction, Key::MIInputPerThread, inputs)?;
     if !file.logic.problem_type.flag("Sparse") {
-        expect(Key::MIInputPerThreadMetadata, inputs)
-    } else if inputs < 8 {
-        Err((
-            Key::MatrixInstruction,
-            format!(
-                "the instruction {instruction:?} gives a thread {inputs} inputs, and a sparse one needs 8"
-            ),
-        ))
+        expect(solution, instruction, Key::MIInputPerThreadMetadata, inputs)
+    } else if inputs < FEWEST_SPARSE_INPUTS {
+        let what = format!(
+            "the instruction {instruction:?} gives a thread {inputs} inputs, \
+             and a sparse one needs {FEWEST_SPARSE_INPUTS}"
+        );
+        Err((Key::MatrixInstruction, what))
     } else {
         Ok(())
     }

@@ -1,11 +1,12 @@
 //! Today's tools also read a header as raw lines, with no YAML parser.
 
 use super::File;
+use super::devices::CHOSEN_BY_ID;
 use crate::finding::{Report, declare_rule};
 use crate::formats::span::Span;
 use crate::formats::text::Encoding;
+use crate::input::source::Source;
 use crate::model::logic::Form;
-use crate::model::target::Isa;
 
 declare_rule! {
     /// ## What it does
@@ -24,10 +25,11 @@ declare_rule! {
 
 declare_rule! {
     /// ## What it does
-    /// Checks that the device names of a gfx950 file in list form fit on one line.
+    /// Checks that the device names of a gfx950 file fit on one line. The mapping form may also
+    /// give them as a block, with one name a line.
     ///
     /// ## Why it matters
-    /// Upstream sees only the ids on the fourth line, so the file does not serve the other chips.
+    /// Upstream sees only the ids on the first line, so the file does not serve the other chips.
     ///
     /// ## How to fix
     /// Join the lines.
@@ -35,59 +37,67 @@ declare_rule! {
 }
 
 pub(super) fn check(file: &File<'_>, report: &mut Report) {
-    let (logic, text) = (file.logic, &file.source.text);
-    if logic.form != Form::List {
-        return;
-    }
+    let logic = file.logic;
     let devices = logic.header.devices.span;
-    if logic.header.isa() == Some(Isa(9, 5, 0)) && text[devices.range()].contains(&b'\n') {
+    let written = &file.source.text[devices.range()];
+    if logic.header.architecture.value == CHOSEN_BY_ID
+        && written.contains(&b'\n')
+        && (logic.form == Form::List || written.starts_with(b"["))
+    {
         let message = "the device names run over several lines, and upstream reads only the first";
         report.add(
             file.at(&WRAPPED_DEVICE_NAMES, devices, message)
                 .help("put them on one line"),
         );
     }
-    if let Some((span, message)) = first_fault(file).filter(|_| logic.standard.is_today()) {
-        report.add(file.at(&HEADER_LAYOUT, span, message).help("start the file with the version, schedule, architecture and device names, one line each"));
+    if logic.form == Form::List
+        && logic.standard.is_today()
+        && let Some((span, message)) = first_fault(file.source)
+    {
+        let help = "start the file with the version, schedule, architecture and device names, \
+                    one line each";
+        report.add(file.at(&HEADER_LAYOUT, span, message).help(help));
     }
 }
 
-fn first_fault(file: &File<'_>) -> Option<(Span, String)> {
-    if file.source.encoding == Encoding::Utf8WithMark {
-        return Some((
-            Span::default(),
-            "the file starts with a byte-order mark, which upstream's header reader fails on"
-                .to_owned(),
-        ));
+fn first_fault(source: &Source) -> Option<(Span, String)> {
+    if source.encoding == Encoding::Utf8WithMark {
+        let message =
+            "the file starts with a byte-order mark, which upstream's header reader fails on";
+        return Some((Span::default(), message.to_owned()));
     }
-    let expected: [&[&str]; 4] = [
-        &["- {MinimumRequiredVersion", "- MinimumRequiredVersion:"],
-        &[""],
-        &["- gfx", "- {Architecture: gfx"],
-        &["- [Device"],
-    ];
     let mut start = 0;
-    for (number, (line, beginnings)) in
-        (1..).zip(file.source.text.split(|&byte| byte == b'\n').zip(expected))
-    {
-        let lacks_count = line.starts_with(b"- {Architecture")
-            && memchr::memmem::find(line, b", CUCount: ").is_none();
-        if lacks_count
-            || !beginnings
-                .iter()
-                .any(|beginning| line.starts_with(beginning.as_bytes()))
-        {
-            let form = if number == 3 {
-                "`- gfx942` or `- {Architecture: gfx942, CUCount: 80}`".to_owned()
-            } else {
-                format!("`{}`", beginnings[0])
-            };
-            return Some((
-                Span::new(start, start + line.len()),
-                format!("upstream's header reader needs line {number} to start like {form}"),
-            ));
+    for (number, line) in (1..=4).zip(source.text.split(|&byte| byte == b'\n')) {
+        if let Some(form) = unmet_form(number, &String::from_utf8_lossy(line)) {
+            let message =
+                format!("upstream's header reader needs line {number} to start like {form}");
+            return Some((Span::new(start, start + line.len()), message));
         }
         start += line.len() + 1;
     }
     None
+}
+
+fn unmet_form(number: usize, line: &str) -> Option<&'static str> {
+    let (is_met, form) = match number {
+        1 => (
+            line.starts_with("- {MinimumRequiredVersion")
+                || line.starts_with("- MinimumRequiredVersion:"),
+            "`- {MinimumRequiredVersion`",
+        ),
+        3 => (
+            line.starts_with("- gfx") || cu_count(line).is_some(),
+            "`- gfx942` or `- {Architecture: gfx942, CUCount: 80}`",
+        ),
+        4 => (line.starts_with("- [Device"), "`- [Device`"),
+        _ => return None,
+    };
+    (!is_met).then_some(form)
+}
+
+fn cu_count(line: &str) -> Option<u32> {
+    let (_, rest) = line
+        .strip_prefix("- {Architecture: gfx")?
+        .split_once(", CUCount: ")?;
+    rest.split_once('}')?.0.parse().ok()
 }

@@ -40,6 +40,11 @@ declare_rule! {
 }
 
 pub(super) fn check(file: &File<'_>, report: &mut Report) {
+    check_names(file, report);
+    check_parameters(file, report);
+}
+
+fn check_names(file: &File<'_>, report: &mut Report) {
     let solutions = &file.logic.solutions;
     if file.selection.has(&DUPLICATE_NAME) {
         let mut first_named = FxHashMap::default();
@@ -63,6 +68,10 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
             }
         }
     }
+}
+
+fn check_parameters(file: &File<'_>, report: &mut Report) {
+    let solutions = &file.logic.solutions;
     if file.selection.has(&IDENTICAL_SOLUTIONS) {
         let mut first_like = FxHashMap::default();
         for solution in solutions {

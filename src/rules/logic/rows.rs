@@ -72,6 +72,12 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
             why,
         );
     }
+    check_use(file, report);
+    check_speeds(file, report);
+}
+
+fn check_use(file: &File<'_>, report: &mut Report) {
+    let (logic, rows) = (file.logic, file.logic.table.rows());
     let has_rows = logic.table.lookup != Lookup::NoRows;
     if logic.solutions.is_empty() {
         report.add(
@@ -110,7 +116,10 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
             );
         }
     }
+}
 
+fn check_speeds(file: &File<'_>, report: &mut Report) {
+    let rows = file.logic.table.rows();
     if file.selection.has(&UNMEASURED_SPEED) {
         let mut unmeasured = rows
             .iter()

@@ -1,3 +1,5 @@
+//! Parts of a logic file that are missing or of the wrong kind.
+
 use std::path::Path;
 
 use super::File;

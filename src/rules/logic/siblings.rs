@@ -147,7 +147,13 @@ pub(crate) fn report_collisions(
             list(shared.iter().map(|(_, size)| size), 3)
         );
         for (span, size) in shared {
-            let occurrence = TABLE_COLLISION.at(&file.path, span, &message).subject(size).cause(&place).help("restore what told the files apart, such as `CUCount`, or keep each size in one of them");
+            let help = "restore what told the files apart, such as `CUCount`, \
+                        or keep each size in one of them";
+            let occurrence = TABLE_COLLISION
+                .at(&file.path, span, &message)
+                .subject(size)
+                .cause(&place)
+                .help(help);
             report.add(occurrence.related(
                 &other.path,
                 other.header.architecture.span,

@@ -7,6 +7,9 @@ use crate::finding::{Report, declare_rule};
 use crate::formats::yaml::interned::Numbers;
 use crate::model::logic::{Key, Lookup};
 
+/// M, N, batch and K. Leading dimensions may follow.
+const DIMENSIONS: usize = 4;
+
 /// Each run-time condition, with the dimension that it is about and that dimension's place in a size.
 const CONDITIONS: [(Key, &str, usize); 3] = [
     (Key::AssertFree0ElementMultiple, "M", 0),
@@ -158,7 +161,7 @@ fn check_conditions(file: &File<'_>, report: &mut Report) {
         .table
         .rows()
         .iter()
-        .filter(|row| row.numbers.len() >= 4)
+        .filter(|row| row.numbers.len() >= DIMENSIONS)
     {
         let Some(solution) = logic.solution(row.index) else {
             continue;
@@ -199,7 +202,12 @@ fn check_numbers(file: &File<'_>, report: &mut Report) {
                 "has a range that ends before it starts"
             }
             Lookup::Range => continue,
-            _ if row.numbers.iter().take(4).any(|dimension| dimension <= 0) => {
+            _ if row
+                .numbers
+                .iter()
+                .take(DIMENSIONS)
+                .any(|dimension| dimension <= 0) =>
+            {
                 "has a dimension that is not positive"
             }
             _ if row.numbers.len() != usual_length && file.logic.flaws.is_empty() => {

@@ -93,11 +93,22 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
         } = fields[0];
         let found = format!("`{key}` is `{value}`, {}", type_of(fields[0]));
         let occurrence = match verdict {
-            Verdict::Misleading(due) => file.at(&MISLEADING_TYPE, span, format!("{found}, where {due} is due; parts of the generator will read it differently")).help(format!("write {due}")),
+            Verdict::Misleading(due) => {
+                let message = format!(
+                    "{found}, where {due} is due; parts of the generator will read it differently"
+                );
+                file.at(&MISLEADING_TYPE, span, message)
+                    .help(format!("write {due}"))
+            }
             Verdict::Wrong(types) => {
-                let occurrence = file.at(&WRONG_TYPE, span, format!("{found}, where {types} is due"));
+                let occurrence =
+                    file.at(&WRONG_TYPE, span, format!("{found}, where {types} is due"));
                 match types.convert(&value.into()) {
-                    Some(mended) => occurrence.help(format!("write `{mended}`")).fix(fields.iter().filter_map(|&field| rewrite(file, field, &mended))),
+                    Some(mended) => occurrence.help(format!("write `{mended}`")).fix(
+                        fields
+                            .iter()
+                            .filter_map(|&field| rewrite(file, field, &mended)),
+                    ),
                     None => occurrence.help(format!("write {types}")),
                 }
             }

@@ -9,7 +9,8 @@ use crate::formats::yaml::Remarks;
 declare_rule! {
     /// ## What it does
     /// Checks for valid YAML that upstream's loaders cannot read. That is UTF-16, a second
-    /// document, a tag that a safe loader does not know, and in TensileLite logic any alias.
+    /// document, a tag that a safe loader does not know, and in TensileLite logic any alias. In a
+    /// custom kernel it is also a byte-order mark, on which the assembler stops.
     ///
     /// ## Why it matters
     /// The build stops. On an alias inside a list, TensileLite's logic loader never returns.

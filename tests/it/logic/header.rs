@@ -160,3 +160,50 @@ fn a_solution_must_have_its_files_problem_type_after_defaults() {
         .lint(&["--dialect", "tensilelite"])
         .clean();
 }
+
+#[test]
+fn gfx950_logic_from_before_the_choice_by_id_may_hold_placeholders() {
+    let placeholder = LogicFile::lite_2024()
+        .solutions("ISA: [9, 5, 0]")
+        .with(|file| {
+            (file.schedule, file.architecture) = ("gfx950", "gfx950");
+            file.devices = "[Device 0058]";
+        });
+    placeholder.lint(&[]).quiet("logic/device-id");
+    placeholder
+        .lint(&["--dialect", "tensilelite"])
+        .fires("logic/device-id", &["device 0058 is not a gfx950 chip"]);
+}
+
+#[test]
+fn a_gpu_newer_than_the_bundled_tables_is_listed_and_not_blamed() {
+    let future = LogicFile::today()
+        .with(|file| (file.schedule, file.architecture) = ("gfx1410", "gfx1410"))
+        .solutions("ISA: [14, 1, 0]; MatrixInstruction: [16, 16, 512, 1]; MatrixInstK: 512");
+    let ran = future.lint(&[]);
+    ran.quiet("logic/matrix-instruction");
+    ran.not_checked("logic/matrix-instruction");
+    ran.not_checked("logic/lds-overflow");
+    assert_eq!(ran.status, 0);
+}
+
+#[test]
+fn the_raw_header_needs_a_count_in_digits_and_ids_on_one_line_in_either_form() {
+    let qualified = |architecture| {
+        LogicFile::today()
+            .with(|file| file.architecture = architecture)
+            .lint(&[])
+    };
+    qualified("{Architecture: gfx942, CUCount: null}").fires("logic/header-layout", &["line 3"]);
+    qualified("{Architecture: gfx942, CUCount: 80}").quiet("logic/header-layout");
+
+    let mapping = |devices| {
+        lint_text(
+            LogicFile::gfx950()
+                .with(|file| file.devices = devices)
+                .mapping_form(),
+        )
+    };
+    mapping("[Device 75a0,\n  Device 75a2]").fires("logic/wrapped-device-names", &[]);
+    mapping("\n- Device 75a0\n- Device 75a2").quiet("logic/wrapped-device-names");
+}

@@ -87,6 +87,9 @@ fn a_stepping_has_its_own_folder_and_schedule() {
     gfx1250("gfx1250v0")
         .lint_at("gfx1250/GridBased/x.yaml", &[])
         .fires("logic/stepping", &["is not under"]);
+    gfx1250("gfx1250v0")
+        .lint_at("output/x.yaml", &[])
+        .quiet("logic/stepping");
 
     let project = Project::new();
     project
