@@ -72,7 +72,13 @@ fn emit_to(
     };
     match written {
         // A reader such as `head` has all that it wants; the verdict still stands.
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            let _ = writeln!(
+                io::stderr(),
+                "tl-lint: the pipe at {place} was closed, so the output is cut short"
+            );
+            Ok(())
+        }
         written => {
             written.map_err(|error| Failure::new(format!("cannot write to {place}: {error}")))
         }

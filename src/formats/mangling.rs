@@ -1,5 +1,7 @@
 //! C++ symbol names, as the Itanium ABI and MSVC spell them.
 
+use std::fmt;
+
 /// Where a symbol is declared. Template arguments and parameter types play no part:
 /// `std::vector<TensileLite::X>` is in `std`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,18 +43,49 @@ pub(crate) fn second_scope(symbol: &str) -> Option<&str> {
     Some(source_name(rest)?.0)
 }
 
-/// The name as it is written in source, or as it is if it cannot be demangled.
+/// The name as it is written in source. One that is too deep or too long is cut to its scopes,
+/// and one that is no C++ name stays as it is.
 pub(crate) fn demangle(symbol: &str) -> String {
     let demangled = if symbol.starts_with("_Z") {
-        cpp_demangle::Symbol::new(symbol)
-            .ok()
-            .and_then(|parsed| parsed.demangle().ok())
+        demangle_itanium(symbol).or_else(|| leading_scopes(symbol))
     } else if symbol.starts_with('?') && is_safe_for_msvc_demangler(symbol) {
         msvc_demangler::demangle(symbol, msvc_demangler::DemangleFlags::llvm()).ok()
     } else {
         None
     };
     demangled.unwrap_or_else(|| symbol.to_owned())
+}
+
+/// The parser backtracks, in time and memory that are exponential in its depth, and substitutions
+/// can double the text again and again. One real name in a thousand is deeper than this.
+fn demangle_itanium(symbol: &str) -> Option<String> {
+    const MOST_LEVELS: u32 = 56;
+    const LONGEST: usize = 64 << 10;
+
+    struct Bounded(String);
+    impl fmt::Write for Bounded {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            self.0.push_str(text);
+            (self.0.len() <= LONGEST).then_some(()).ok_or(fmt::Error)
+        }
+    }
+
+    let options = cpp_demangle::ParseOptions::default().recursion_limit(MOST_LEVELS);
+    let parsed = cpp_demangle::Symbol::new_with_options(symbol, &options).ok()?;
+    let mut name = Bounded(String::new());
+    parsed
+        .structured_demangle(&mut name, &Default::default())
+        .ok()?;
+    Some(name.0)
+}
+
+/// Enough for a pattern such as `origami::*`.
+fn leading_scopes(symbol: &str) -> Option<String> {
+    let outermost = itanium_scope(symbol.strip_prefix("_Z")?)?;
+    Some(format!(
+        "{outermost}::{}...",
+        second_scope(symbol).unwrap_or_default()
+    ))
 }
 
 /// Drops what precedes the name in a vtable, typeinfo, guard variable, thunk or local entity.
@@ -256,6 +289,22 @@ mod tests {
         ] {
             assert_eq!(outermost_scope(&symbol), Scope::Global);
             assert!(!demangle(&symbol).is_empty());
+        }
+    }
+
+    #[test]
+    fn a_name_that_would_explode_is_cut_to_its_scopes() {
+        let unclosed = format!(
+            "_ZN7origami4pickI{}",
+            "ttC2It1lC4IRt3AZt1SStC2I4R3ASt".repeat(12)
+        );
+        let doublings = (1..36).map(|level| {
+            let earlier = char::from_digit(level, 36).unwrap().to_ascii_uppercase();
+            format!("S0_IS{earlier}_S{earlier}_E")
+        });
+        let doubling = format!("_ZN7origami4pickE1aIiiE{}", String::from_iter(doublings));
+        for symbol in [unclosed, doubling] {
+            assert_eq!(demangle(&symbol), "origami::pick...");
         }
     }
 

@@ -7,6 +7,7 @@ use super::git;
 use super::inventory::Inventory;
 use super::memo::Memo;
 use super::roots::{Root, Roots};
+use crate::paths;
 
 /// How many stored names are tried, to find the folder that they count from.
 const SAMPLE: usize = 64;
@@ -88,11 +89,7 @@ impl<'a> Anchors<'a> {
 
     /// Relative, with `/` between the parts.
     pub(crate) fn name(&self, path: &Path) -> String {
-        let anchor = self.anchor(path);
-        let shared = anchor.iter().zip(path).take_while(|(a, b)| a == b).count();
-        let up = anchor.iter().skip(shared).map(|_| "..".into());
-        let down = path.iter().skip(shared).map(|part| part.to_string_lossy());
-        match up.chain(down).collect::<Vec<_>>().join("/") {
+        match paths::relative(self.anchor(path), path) {
             name if name.is_empty() => ".".to_owned(),
             name => name,
         }

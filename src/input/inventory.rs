@@ -1,9 +1,10 @@
 //! Every file under the roots, with its kind.
 
+mod walk;
+
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 
 use super::kind::{self, Kind};
@@ -11,6 +12,8 @@ use super::roots::Root;
 use super::workspace::Workspace;
 use crate::formats::archive;
 use crate::model::layout;
+pub(crate) use walk::is_skipped;
+use walk::{Found, Walk};
 
 /// A file or a symbolic link. Links to folders are listed and not entered.
 #[derive(Clone, Debug)]
@@ -61,20 +64,7 @@ impl Inventory {
             is_named: false,
         }));
         for root in roots {
-            if root.is_folder {
-                walk.folder(
-                    &root.path,
-                    (!include_ignored && honours_ignores(root))
-                        .then(Vec::new)
-                        .as_mut(),
-                );
-            } else {
-                walk.files.push(Found {
-                    path: root.path.clone(),
-                    is_link: root.path.is_symlink(),
-                    is_named: true,
-                });
-            }
+            walk.root(root, include_ignored);
         }
         walk.files
             .par_sort_by(|a, b| a.path.cmp(&b.path).then(b.is_named.cmp(&a.is_named)));
@@ -120,81 +110,6 @@ impl Inventory {
             .partition_point(|entry| entry.path.as_path() < folder)..];
         &rest[..rest.partition_point(|entry| entry.path.starts_with(folder))]
     }
-}
-
-struct Found {
-    path: PathBuf,
-    is_link: bool,
-    is_named: bool,
-}
-
-#[derive(Default)]
-struct Walk {
-    files: Vec<Found>,
-    unreadable: Vec<(PathBuf, String)>,
-}
-
-impl Walk {
-    /// Only folders are ever ignored: upstream tracks files that its own patterns match.
-    fn folder(&mut self, folder: &Path, mut ignores: Option<&mut Vec<Gitignore>>) {
-        let listing = match fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
-            Ok(listing) => listing,
-            Err(error) => return self.unreadable.push((folder.to_owned(), error.to_string())),
-        };
-        let outer_count = ignores.as_ref().map_or(0, |ignores| ignores.len());
-        if let Some(ignores) = &mut ignores
-            && listing.iter().any(|child| {
-                child.file_name() == ".gitignore"
-                    && child.file_type().is_ok_and(|kind| kind.is_file())
-            })
-        {
-            ignores.push(Gitignore::new(folder.join(".gitignore")).0);
-        }
-        for child in listing {
-            let path = child.path();
-            match child.file_type() {
-                Ok(kind) if kind.is_dir() => {
-                    let is_ignored = ignores
-                        .as_ref()
-                        .is_some_and(|ignores| is_ignored(ignores, &path));
-                    if !is_ignored && !is_skipped(layout::file_name(&path)) {
-                        self.folder(&path, ignores.as_deref_mut());
-                    }
-                }
-                Ok(kind) => self.files.push(Found {
-                    path,
-                    is_link: kind.is_symlink(),
-                    is_named: false,
-                }),
-                Err(error) => self.unreadable.push((path, error.to_string())),
-            }
-        }
-        if let Some(ignores) = ignores {
-            ignores.truncate(outer_count);
-        }
-    }
-}
-
-/// Upstream's `test_data` folders hold files that are broken on purpose.
-pub(crate) fn is_skipped(folder_name: &str) -> bool {
-    matches!(folder_name, ".git" | "test_data")
-}
-
-fn is_ignored(ignores: &[Gitignore], folder: &Path) -> bool {
-    ignores
-        .iter()
-        .rev()
-        .map(|ignore| ignore.matched(folder, true))
-        .find(|verdict| !verdict.is_none())
-        .is_some_and(|verdict| verdict.is_ignore())
-}
-
-/// Ignore files count in a git checkout, but not where the root is a build tree that ignores itself.
-fn honours_ignores(root: &Root) -> bool {
-    let own = root.path.join(".gitignore");
-    let ignores_itself = own.is_file()
-        && fs::read_to_string(own).is_ok_and(|text| text.lines().any(|line| line == "*"));
-    !root.is_temporary && !ignores_itself && super::git::top_of(&root.path).is_some()
 }
 
 fn examine(workspace: &Workspace, found: Found) -> (Entry, Option<io::Error>) {

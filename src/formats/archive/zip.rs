@@ -9,10 +9,13 @@ use super::{Entry, Error, Kind, Visitor, damaged};
 const MAX_LINK_BYTES: u64 = 4096;
 
 pub(super) fn read(
-    file: impl Read + Seek,
+    mut file: impl Read + Seek,
     budget: &mut Budget,
     visit: &mut Visitor<'_>,
 ) -> Result<(), Error> {
+    if !has_end_record(&mut file)? {
+        return Err(damaged("it is cut short, or its list of entries is damaged").into());
+    }
     let mut archive = zip::ZipArchive::new(file).map_err(|error| {
         damaged(format!(
             "it is cut short, or its list of entries is damaged ({error})"
@@ -53,4 +56,18 @@ pub(super) fn read(
         io::copy(&mut content, &mut io::sink())?;
     }
     Ok(())
+}
+
+/// The `zip` crate would search all of the file for it, which is slow where a failed write has
+/// left gigabytes of zeros. Python and `unzip` look no further than this.
+fn has_end_record(mut file: impl Read + Seek) -> io::Result<bool> {
+    const RECORD_AND_LONGEST_COMMENT: u64 = 22 + u16::MAX as u64;
+    let size = file.seek(io::SeekFrom::End(0))?;
+    file.seek(io::SeekFrom::Start(
+        size.saturating_sub(RECORD_AND_LONGEST_COMMENT),
+    ))?;
+    let mut tail = Vec::new();
+    file.take(RECORD_AND_LONGEST_COMMENT)
+        .read_to_end(&mut tail)?;
+    Ok(memchr::memmem::rfind(&tail, b"PK\x05\x06").is_some())
 }

@@ -77,3 +77,28 @@ fn many_threads_leave_room_for_the_files() {
         project.lint_capped(&[jobs]).clean();
     }
 }
+
+#[test]
+fn an_ignore_file_of_gigabytes_is_passed_over() {
+    let project = with_neighbour();
+    project.write(".git/HEAD", "").write(".gitignore", "");
+    let file = std::fs::File::create(project.path(".gitignore")).unwrap();
+    file.set_len(3 << 30).unwrap();
+    assert_eq!(project.lint_capped(&[]).json["summary"]["logic_files"], 1);
+}
+
+#[test]
+fn a_zip_file_that_ends_in_gigabytes_of_zeros_is_cut_short() {
+    let project = with_neighbour();
+    project.write("half.whl", b"PK\x03\x04");
+    let file = std::fs::File::options()
+        .write(true)
+        .open(project.path("half.whl"));
+    file.unwrap().set_len(64 << 30).unwrap();
+    let ran = project.lint_capped(&["half.whl"]);
+    assert!(
+        ran.status == 1 && ran.stdout.contains("cut short"),
+        "{}",
+        ran.stdout
+    );
+}

@@ -22,12 +22,18 @@ fn commands() -> [(Vec<String>, i32); 5] {
 }
 
 #[test]
-fn a_closed_pipe_keeps_the_verdict() {
+fn a_closed_pipe_is_named_and_keeps_the_verdict() {
     for (arguments, status) in commands() {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let ran = Ran::of(Project::new().command().args(&arguments).stdout(writer));
-        assert_eq!((ran.status, &*ran.stderr), (status, ""), "{arguments:?}");
+        let message =
+            "tl-lint: the pipe at standard output was closed, so the output is cut short\n";
+        assert_eq!(
+            (ran.status, &*ran.stderr),
+            (status, message),
+            "{arguments:?}"
+        );
     }
 }
 
