@@ -10,7 +10,8 @@ use crate::formats::yaml::interned::Body;
 const SAMPLE: &str = "\
 ---
 - {Version: 4.33.0, Wrapped: [Device 0049, Device
-    740c], 'quoted': \"x y\"}
+    740c, 'Vega 10
+    [Radeon]'], 'quoted': \"x y\"}
 - name   # comment,\t\u{a9} 2026
 - Plain: a b:c
   Empty:

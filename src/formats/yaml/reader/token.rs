@@ -38,6 +38,9 @@ impl<'a, S: Sink> Reader<'a, S> {
     }
 
     pub(super) fn scalar(&mut self, context: Context) -> Step {
+        if context == Context::Flow && self.peek() == b'\'' {
+            return self.folded_quote();
+        }
         let token = self.token(context)?;
         if context == Context::Flow && !token.quoted && self.continuation(token.end).is_some() {
             return self.folded_scalar(token);
@@ -103,6 +106,37 @@ impl<'a, S: Sink> Reader<'a, S> {
             .scalar(&self.folded, false, Span::new(start, token.end))?)
     }
 
+    /// A scalar in single quotes, which an emitter may have wrapped, as it does product names.
+    fn folded_quote(&mut self) -> Step {
+        let start = self.anchor_start.take().unwrap_or(self.at);
+        self.folded.clear();
+        self.at += 1;
+        loop {
+            let end = self.literal_end(self.at, b'\'');
+            let piece = self.slice(self.at..end)?;
+            if self.peek_at(end) == b'\'' {
+                self.folded.push_str(piece);
+                (self.at, self.last_node_end) = (end + 1, end + 1);
+                return Ok(self
+                    .sink
+                    .scalar(&self.folded, true, Span::new(start, self.at))?);
+            }
+            // A blank line would be kept as a line end.
+            require(!piece.is_empty())?;
+            self.folded.push_str(piece.trim_end_matches(' '));
+            self.folded.push(' ');
+            (self.line, self.at) = self.continuation(end).ok_or(Declined)?;
+            require(!self.at_document_marker())?;
+        }
+    }
+
+    /// Where the bytes end that stand for themselves between two `quote`s.
+    fn literal_end(&self, start: usize, quote: u8) -> usize {
+        let is_literal =
+            |&&byte: &&u8| matches!(byte, b' '..=b'~') && byte != quote && byte != b'\\';
+        start + self.text[start..].iter().take_while(is_literal).count()
+    }
+
     /// The next line and its first content, if a plain scalar that ends at `end` goes on there.
     fn continuation(&self, end: usize) -> Option<(usize, usize)> {
         let spaces_from = |at: usize| {
@@ -133,13 +167,7 @@ impl<'a, S: Sink> Reader<'a, S> {
         match self.peek() {
             quote @ (b'\'' | b'"') => {
                 let start = self.at + 1;
-                let is_literal =
-                    |byte: u8| matches!(byte, b' '..=b'~') && byte != quote && byte != b'\\';
-                let close = start
-                    + self.text[start..]
-                        .iter()
-                        .take_while(|&&byte| is_literal(byte))
-                        .count();
+                let close = self.literal_end(start, quote);
                 require(self.peek_at(close) == quote)?;
                 Ok(Token {
                     content: start..close,
