@@ -21,7 +21,7 @@ from pathlib import Path
 
 import msgpack  # type: ignore[import-not-found, import-untyped, unused-ignore]
 import zstandard  # type: ignore[import-not-found, unused-ignore]
-from measure import best
+from measure import best, heading, row
 
 HEADER_BYTES = {1: 20, 2: 24, 3: 32}
 ZSTD = 1
@@ -104,25 +104,24 @@ def main() -> None:
     options = parser.parse_args()
     folder, runs = options.folder, range(options.repeat)
 
-    def ours(*flags: str) -> tuple[float, int]:
-        cost = best([options.tl_lint, folder, *flags], options.repeat)
-        return cost.cpu_seconds, cost.peak_mib
-
     # First, while this process is small: a child's peak is never below its parent's.
-    plain, threaded, gate = ours("-j1"), ours("-j2"), ours("-j2", "--manifest")
+    flags = (["-j1"], ["-j2"], ["-j2", "--manifest"])
+    plain, threaded, gate = best([[options.tl_lint, folder, *it] for it in flags], options.repeat)
     floor = min(cpu_seconds(lambda: decompress(folder)) for _ in runs)
     hashed = min(cpu_seconds(lambda: decompress_and_hash(folder)) for _ in runs)
 
-    print("| Work | CPU s | Peak MiB | Ratio |\n|---|---:|---:|---|")
-    print(f"| Only decompress (the floor) | {floor:.2f} | | |")
-    for name, (seconds, peak) in (("one thread", plain), ("two threads", threaded)):
-        print(f"| tl-lint, {name} | {seconds:.2f} | {peak} | {seconds / floor:.2f} of the floor |")
-    print(f"| Decompress and MD5 | {hashed:.2f} | | |")
-    ratio = f"{gate[0] / hashed:.2f} of decompress and MD5"
-    print(f"| tl-lint --manifest, two threads | {gate[0]:.2f} | {gate[1]} | {ratio} |", flush=True)
+    heading()
+    for work, cost, peer, seconds in (
+        ("Library, one thread", plain, "Only decompressing", floor),
+        ("Library, two threads", threaded, "Only decompressing", floor),
+        ("Library, `--manifest`", gate, "Decompressing and MD5", hashed),
+    ):
+        ratio = f"{cost.cpu_seconds / seconds:.1f} times as long"
+        row(work, str(cost), f"{peer}: {seconds:.2f} s", ratio)
     if options.llvm:
-        peer = cpu_seconds(lambda: scripted(folder, options.llvm))
-        print(f"| LLVM tools and Python | {peer:.1f} | | {peer / plain[0]:.0f} times tl-lint |")
+        script = cpu_seconds(lambda: scripted(folder, options.llvm))
+        ratio = f"{script / plain.cpu_seconds:.0f} times as fast"
+        row("Library, one thread", str(plain), f"LLVM's tools and Python: {script:.0f} s", ratio)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import Cost, best
+from measure import Command, best, heading, once, row
 
 PYYAML = """import sys, yaml
 for path in sys.argv[1:]:
@@ -29,10 +29,6 @@ SOLUTIONS, INDEX_ORDER = "\n- - ", "\n- [2, 3, 0, 1]\n"
 
 def megabytes(files: list[Path]) -> float:
     return sum(path.stat().st_size for path in files) / 1e6
-
-
-def row(work: str, figure: str, ratio: str = "") -> None:
-    print(f"| {work} | {figure} | {ratio} |", flush=True)
 
 
 def link_or_copy(source: str, target: str) -> None:
@@ -69,50 +65,83 @@ def write_large(model: Path, target: Path, solution_bytes: int, rows: int, offse
         out.write("- null\n- null\n- DeviceEfficiency\n- GridBased\n")
 
 
-def compare_peers(options: argparse.Namespace, files: list[Path], ours: Cost) -> None:
-    rate = megabytes(files) / ours.cpu_seconds
-    floor = best(["wc", "-l", *files], options.repeat).cpu_seconds
-    times = f"tl-lint takes {ours.cpu_seconds / floor:.1f} times as long"
-    row("`wc -l` (the floor)", f"{megabytes(files) / floor:,.0f} MB/s", times)
+def compare_floor(options: argparse.Namespace, files: list[Path]) -> None:
+    one, two = ([*options.lint, jobs, options.folder] for jobs in ("-j1", "-j2"))
+    # Two cores of a virtual machine may share one core's units, which bounds any speed-up.
+    twice = ["sh", "-c", '"$@" & "$@"; wait', "sh", *one]
+    floor, alone, threaded, pair = best([["wc", "-l", *files], one, two, twice], options.repeat)
+    ratio = f"{alone.cpu_seconds / floor.cpu_seconds:.1f} times as long"
+    row("Logic, one thread", str(alone), f"`wc -l`: {floor.cpu_seconds:.2f} s", ratio)
+    row(
+        "Logic, two threads",
+        f"{threaded.wall_seconds:.2f} s elapsed, {threaded.peak_mib} MiB",
+        f"One thread: {alone.wall_seconds:.2f} s",
+        f"{alone.wall_seconds / threaded.wall_seconds:.2f} times as fast; "
+        f"two processes at once reach {2 * alone.wall_seconds / pair.wall_seconds:.2f}",
+    )
+
+
+def compare_peers(options: argparse.Namespace, files: list[Path]) -> None:
     sample = files[:: options.sample]
-    peers: dict[str, list[str | Path]] = {
+    peers: dict[str, Command] = {
         "PyYAML's C loader": [sys.executable, "-c", PYYAML],
         "`serde_yaml::Value`": [options.tl_lint.parent / "examples" / "serde_yaml_peer"],
         "rapidyaml": [sys.executable, "-c", RAPIDYAML],
     }
-    for name, command in peers.items():
-        seconds = best([*command, *sample], 2).cpu_seconds - best(command, 2).cpu_seconds
-        peer = megabytes(sample) / seconds
-        row(name, f"{peer:.1f} MB/s", f"tl-lint is {rate / peer:.0f} times as fast")
+    for name, peer in peers.items():
+        commands: list[Command] = [[*options.lint, "-j1", options.folder], [*peer, *sample], peer]
+        ours, loading, starting = (cost.cpu_seconds for cost in best(commands, 2))
+        rate, theirs = megabytes(files) / ours, megabytes(sample) / (loading - starting)
+        ratio = f"{rate / theirs:.0f} times as fast"
+        row("Logic, one thread", f"{rate:.0f} MB/s", f"{name}: {theirs:.1f} MB/s", ratio)
 
 
-def scale(options: argparse.Namespace, files: list[Path], one: Cost, scratch: Path) -> None:
-    lint = [options.tl_lint, "--format=concise"]
-    for copy in range(10):
-        target = scratch / "ten" / str(copy) / "asm_full"
-        shutil.copytree(options.folder, target, copy_function=link_or_copy)
-    ten = best([*lint, "-j1", scratch / "ten"], 2)
-    peak = best([*lint, "-j2", scratch / "ten"], 1).peak_mib
-    figure = f"{ten.cpu_seconds:.2f} s; {peak} MiB on two threads"
-    row("Ten copies of the set", figure, f"{ten.cpu_seconds / one.cpu_seconds:.1f} times one")
+def compare_start(options: argparse.Namespace, files: list[Path]) -> None:
+    largest = max(files, key=lambda path: path.stat().st_size)
+    commands: list[Command] = [[*options.lint, largest], [options.python, "-c", "import yaml"]]
+    ours, python = (1000 * cost.wall_seconds for cost in best(commands, 4 * options.repeat))
+    peer = f"`python3 -c 'import yaml'`: {python:.0f} ms"
+    row(
+        "The largest file alone",
+        f"{ours:.0f} ms elapsed",
+        peer,
+        f"{ours / python:.1f} times as long",
+    )
 
+
+def scale_by_files(options: argparse.Namespace, scratch: Path) -> None:
+    copies = [scratch / str(copy) / "asm_full" for copy in range(10)]
+    for copy in copies:
+        shutil.copytree(options.folder, copy, copy_function=link_or_copy)
+    commands: list[Command] = [[*options.lint, "-j1", path] for path in (scratch, *copies)]
+    ten, *singles = best(commands, 2)
+    one = sum(cost.cpu_seconds for cost in singles) / len(singles)
+    peak = once([*options.lint, "-j2", scratch]).peak_mib
+    ours = f"{ten.cpu_seconds:.2f} s; {peak} MiB on two threads"
+    ratio = f"{ten.cpu_seconds / one:.1f} times as long"
+    row("Ten copies of the set", ours, f"One copy: {one:.2f} s", ratio)
+
+
+def scale_by_size(options: argparse.Namespace, files: list[Path], large: Path) -> None:
     grids = [path for path in files if path.parent.name == "GridBased"]
     model = sorted(grids or files, key=lambda path: path.stat().st_size)[len(grids) * 9 // 10]
-    large = scratch / "large.yaml"
     write_large(model, large, 100_000_000, 2_250_000)
-    cost, size = best([*lint, "-j1", large], options.repeat), megabytes([large])
-    per_byte = (cost.cpu_seconds / size) / (one.cpu_seconds / megabytes(files))
-    memory = cost.peak_mib * 1.048576 / size
+    commands: list[Command] = [[*options.lint, "-j1", path] for path in (large, options.folder)]
+    cost, whole_set = best(commands, options.repeat)
+    size = megabytes([large])
+    at_usual_rate = whole_set.cpu_seconds * size / megabytes(files)
     row(
         f"One file of {size:.0f} MB, half of it rows",
-        f"{cost.cpu_seconds:.2f} s; {cost.peak_mib} MiB",
-        f"{per_byte:.1f} times the set's time per byte; memory {memory:.1f} times the file",
+        str(cost),
+        f"As many bytes of the set: {at_usual_rate:.2f} s",
+        f"{cost.cpu_seconds / at_usual_rate:.1f} times as long; "
+        f"memory {cost.peak_mib * 2**20 / 1e6 / size:.1f} times the file",
     )
 
     write_large(model, large, 100_000, 100_000, offset=1000)
     for form in ("human", "json"):
-        cost = best([options.tl_lint, f"--format={form}", large], 2)
-        row(f"100,000 findings, as {form}", f"{cost.cpu_seconds:.2f} s; {cost.peak_mib} MiB")
+        [cost] = best([[options.tl_lint, f"--format={form}", large]], 2)
+        row(f"100,000 findings, `--format {form}`", str(cost))
 
 
 def main() -> None:
@@ -121,29 +150,21 @@ def main() -> None:
     )
     parser.add_argument("folder", type=Path, help="a set of list-form TensileLite logic")
     parser.add_argument("--tl-lint", type=Path, default=Path("target/release/tl-lint"))
-    parser.add_argument("--repeat", type=int, default=5, help="the best of this many runs counts")
+    parser.add_argument("--repeat", type=int, default=7, help="the best of this many runs counts")
     parser.add_argument("--sample", type=int, default=40, help="the peers get every Nth file")
     parser.add_argument("--python", default="/usr/bin/python3", help="the system's Python")
     options = parser.parse_args()
+    options.lint = [options.tl_lint, "--format=concise"]
     files = sorted(options.folder.rglob("*.yaml"))
-    lint = [options.tl_lint, "--format=concise"]
 
     print(f"{len(files)} files, {megabytes(files):.0f} MB\n")
-    print("| Work | Figure | Ratio |\n|---|---|---|")
-    one, two = (best([*lint, jobs, options.folder], options.repeat) for jobs in ("-j1", "-j2"))
-    rate = megabytes(files) / one.cpu_seconds
-    row("tl-lint, one thread", f"{one.cpu_seconds:.2f} s, {rate:,.0f} MB/s; {one.peak_mib} MiB")
-    speedup = f"{one.wall_seconds / two.wall_seconds:.2f} times one thread"
-    row("tl-lint, two threads", f"{two.wall_seconds:.2f} s elapsed; {two.peak_mib} MiB", speedup)
-    compare_peers(options, files, one)
-
-    largest = max(files, key=lambda path: path.stat().st_size)
-    alone = best([*lint, largest], 4 * options.repeat).wall_seconds
-    python = best([options.python, "-c", "import yaml"], 4 * options.repeat).wall_seconds
-    ratio = f"{alone / python:.1f} times `python3 -c 'import yaml'` ({1000 * python:.0f} ms)"
-    row("The largest file, named alone", f"{1000 * alone:.0f} ms elapsed", ratio)
+    heading()
+    compare_floor(options, files)
+    compare_peers(options, files)
+    compare_start(options, files)
     with tempfile.TemporaryDirectory() as scratch:
-        scale(options, files, one, Path(scratch))
+        scale_by_files(options, Path(scratch))
+        scale_by_size(options, files, Path(scratch) / "large.yaml")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What a command costs."""
+"""What a command costs, and the table that says so."""
 
 import os
 import subprocess
@@ -7,14 +7,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+Command = Sequence[str | Path]
+
 
 class Cost(NamedTuple):
     cpu_seconds: float
     wall_seconds: float
     peak_mib: int
 
+    def __str__(self) -> str:
+        return f"{self.cpu_seconds:.2f} s, {self.peak_mib} MiB"
 
-def once(command: Sequence[str | Path]) -> Cost:
+
+def once(command: Command) -> Cost:
     """A child's peak memory is never below its parent's, so the caller should stay small."""
     start = time.perf_counter()
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
@@ -27,7 +32,17 @@ def once(command: Sequence[str | Path]) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss >> 10)
 
 
-def best(command: Sequence[str | Path], runs: int) -> Cost:
-    """The shortest times and the largest peak of several runs."""
-    cpu, wall, peak = zip(*(once(command) for _ in range(runs)), strict=True)
-    return Cost(min(cpu), min(wall), max(peak))
+def best(commands: Sequence[Command], runs: int) -> list[Cost]:
+    """Each command's shortest times and largest peak. They take turns, so that a busy spell of the
+    machine falls on all alike."""
+    rounds = [[once(command) for command in commands] for _ in range(runs)]
+    costs = (zip(*costs, strict=True) for costs in zip(*rounds, strict=True))
+    return [Cost(min(cpu), min(wall), max(peak)) for cpu, wall, peak in costs]
+
+
+def heading() -> None:
+    print("| Work | tl-lint | Peer or floor | Ratio |\n|---|---|---|---|")
+
+
+def row(work: str, ours: str, peer: str = "", ratio: str = "") -> None:
+    print(f"| {work} | {ours} | {peer} | {ratio} |", flush=True)
