@@ -1,7 +1,7 @@
 //! A document of many similar records, without a tree.
 //!
 //! Each child of the root is a section. A mapping that is a section, or an item of one, is kept
-//! as a record: a row of interned key and value pairs with their positions. Items that are rows of
+//! as a record: a list of interned entries with their positions. Items that are rows of
 //! numbers go into integer arrays. Anything deeper is one interned value, with no positions inside.
 
 mod builder;

@@ -6,7 +6,8 @@ use super::File;
 use crate::finding::{Occurrence, Report, Severity, declare_rule, plural};
 use crate::model::logic::{Key, Solution};
 
-const RENUMBER: &str = "number the solutions 0, 1, 2... in order, and make each row name the position of the solution that it was tuned for";
+const RENUMBER: &str = "number the solutions 0, 1, 2... in order, \
+    and make each row name the position of the solution that it was tuned for";
 
 declare_rule! {
     /// ## What it does

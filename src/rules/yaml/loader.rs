@@ -53,7 +53,8 @@ pub(super) fn check(path: &Path, encoding: Encoding, remarks: &Remarks, report: 
 /// For TensileLite logic, which the build reads with a loader of its own.
 pub(crate) fn refuse_aliases(path: &Path, remarks: &Remarks, report: &mut Report) {
     if let Some(&first) = remarks.aliases.first() {
-        let message = "TensileLite's logic loader cannot read an alias: it fails on one in a mapping, and never returns from one in a list";
+        let message = "TensileLite's logic loader cannot read an alias: \
+                       it fails on one in a mapping, and never returns from one in a list";
         report.add(
             UNLOADABLE
                 .at(path, first, message)

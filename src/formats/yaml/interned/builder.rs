@@ -142,18 +142,16 @@ impl<'s> Builder<'s> {
             .map_or(Body::Scalar(value), Body::Record)
     }
 
-    /// Rows in an unusual layout come through the store. Millions of them would fill it.
-    fn add_sequence(&mut self, frame: Frame, span: Span) -> Result<(), Error> {
-        let value = self.store.intern_sequence(&self.items[frame.first_child..]);
-        self.items.truncate(frame.first_child);
-        if let Some(Role::List(list)) = self.open.last_mut().map(|parent| &mut parent.role)
-            && self.irregular_at < Some(frame.start)
-            && list.rows.push_value(self.store, value, span)
-        {
-            self.store.forget_values_since(frame.opened_at);
-            return Ok(());
+    /// Whether `value` became a row, and is needed no more. Rows in an unusual layout come through
+    /// the store, and millions of them would fill it.
+    fn add_row(&mut self, value: ValueId, span: Span) -> bool {
+        let holds_anchor = self.irregular_at >= Some(span.start as usize);
+        match self.open.last_mut().map(|parent| &mut parent.role) {
+            Some(Role::List(list)) if !holds_anchor => {
+                list.rows.push_value(self.store, value, span)
+            }
+            _ => false,
         }
-        self.add_value(value, span, frame.anchor)
     }
 
     fn add_section(&mut self, body: Body, span: Span) {
@@ -283,13 +281,15 @@ impl Sink for Builder<'_> {
                     _ => self.add_section(Body::Record(record), span),
                 }
             }
-            (Role::Value, Collection::Sequence) => self.add_sequence(
-                Frame {
-                    role: Role::Value,
-                    ..frame
-                },
-                span,
-            )?,
+            (Role::Value, Collection::Sequence) => {
+                let value = self.store.intern_sequence(&self.items[first_child..]);
+                self.items.truncate(first_child);
+                if self.add_row(value, span) {
+                    self.store.forget_values_since(frame.opened_at);
+                } else {
+                    self.add_value(value, span, frame.anchor)?;
+                }
+            }
             (Role::Value, Collection::Mapping) => {
                 self.settle_entries(first_child);
                 let pairs: Vec<Pair> = self

@@ -169,7 +169,7 @@ impl Store {
 
     pub(super) fn intern_scalar(&mut self, text: &str, quoted: bool) -> ValueId {
         let hash = hash_of((text, quoted));
-        let is_same = |node: &Node| matches!(node, Node::Scalar { text: range, quoted: q, .. } if *q == quoted && self.text(range) == text);
+        let is_same = |node: &Node| self.spelling_of(node) == Some((text, quoted));
         self.find(hash, is_same).unwrap_or_else(|| {
             let start = self.texts.len() as u32;
             self.texts.push_str(text);
@@ -260,7 +260,11 @@ impl Store {
     }
 
     pub(super) fn spelling(&self, id: ValueId) -> Option<(&str, bool)> {
-        match self.node(id) {
+        self.spelling_of(self.node(id))
+    }
+
+    fn spelling_of(&self, node: &Node) -> Option<(&str, bool)> {
+        match node {
             Node::Scalar { text, quoted, .. } => Some((self.text(text), *quoted)),
             _ => None,
         }

@@ -6,7 +6,7 @@ use super::{Body, Builder, Document, Entry, KeyId, Pair, Store, ValueId};
 use crate::formats::span::Span;
 use crate::formats::yaml::{DuplicateKey, scalar};
 
-/// Finds a repeat among a mapping's keys with one store for each.
+/// Finds a repeat among a mapping's keys without hashing them.
 #[derive(Default)]
 pub(super) struct KeysSeen {
     /// By key, the number of the last mapping that held it.
