@@ -5,7 +5,7 @@ use std::ops::Range;
 use rmp::encode::{self, ByteBuf};
 
 use super::sink::{Anchors, Collection, Extent, Sink};
-use super::{Error, ErrorKind, Remarks, Scalar, Typing, general, reader};
+use super::{Error, Remarks, Scalar, Typing, general, reader};
 use crate::formats::span::Span;
 
 /// Aliases of long strings stay under the limit on nodes, and could still fill the memory.
@@ -65,10 +65,7 @@ impl Sink for Writer {
                 "aliases expand past the limit of {} MiB",
                 MAX_ALIASED_BYTES >> 20
             );
-            return Err(Error {
-                kind: ErrorKind::Limit,
-                ..Error::syntax(span, message)
-            });
+            return Err(Error::limit(span, message));
         }
         let start = self.out.as_vec().len();
         self.out.as_mut_vec().extend_from_within(bytes);

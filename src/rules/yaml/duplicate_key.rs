@@ -1,3 +1,5 @@
+//! Keys that a mapping gives twice.
+
 use std::path::Path;
 
 use crate::finding::{Edit, Report, declare_rule};

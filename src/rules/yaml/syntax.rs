@@ -1,3 +1,5 @@
+//! YAML that does not parse.
+
 use std::path::Path;
 
 use crate::finding::{Occurrence, declare_rule};
