@@ -1,6 +1,5 @@
 //! Memory that a file is read into, again and again.
 
-use std::collections::TryReserveError;
 use std::io::{self, Read};
 use std::ops::{Deref, Range};
 
@@ -10,22 +9,21 @@ const ALIGNMENT: usize = 64;
 
 #[derive(Debug, Default)]
 pub(crate) struct ReadBuffer {
-    /// Never shortened, so that it is zeroed only once.
     memory: Vec<u8>,
     used: Range<usize>,
 }
 
 impl ReadBuffer {
-    /// Makes the buffer `length` bytes long, with any content.
-    pub(super) fn make_room(&mut self, length: usize) -> Result<(), TryReserveError> {
+    /// Makes the buffer `length` bytes long, with any content. `None` if there is no such memory.
+    pub(super) fn make_room(&mut self, length: usize) -> Option<()> {
         if self.memory.len() < length + ALIGNMENT {
             *self = Self::default();
-            self.memory.try_reserve_exact(length + ALIGNMENT)?;
-            self.memory.resize(length + ALIGNMENT, 0);
+            // Fresh pages are zero already, where `resize` would write each of them.
+            self.memory = bytemuck::try_zeroed_vec(length + ALIGNMENT).ok()?;
         }
         let start = self.memory.as_ptr().addr().wrapping_neg() % ALIGNMENT;
         self.used = start..start + length;
-        Ok(())
+        Some(())
     }
 
     /// Overwrites the buffer, ends it where `file` ends, and gives its new length. `read_to_end`

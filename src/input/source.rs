@@ -68,7 +68,7 @@ impl Source {
         // One byte more shows a file that grew.
         self.text
             .make_room(length as usize + 1)
-            .map_err(|_| ReadError::OutOfMemory(length))?;
+            .ok_or(ReadError::OutOfMemory(length))?;
         let read = self.text.fill_from(file)? as u64;
         if read != length {
             return Err(ReadError::Changed(length, read));

@@ -190,6 +190,7 @@ impl<'a> Table<'a> {
     }
 
     /// The numbers of a row that the runtime looks it up by; the others are zero.
+    #[inline]
     pub(crate) fn key(&self, row: Row<'_>) -> [i64; 8] {
         let mut key = [0; 8];
         let length = self

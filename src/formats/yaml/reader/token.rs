@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use wide::i8x16;
+
 use super::{Declined, Reader, Step, require};
 use crate::formats::span::Span;
 use crate::formats::yaml::sink::Sink;
@@ -220,19 +222,20 @@ impl<'a, S: Sink> Reader<'a, S> {
     }
 }
 
-/// How many leading bytes, in whole blocks, can neither end a plain scalar nor be refused in one.
-/// Kernel names run to hundreds of bytes; this shape of loop is vectorised.
+/// How many leading bytes can neither end a plain scalar nor be refused in one; at the very end of
+/// the text, fewer. Kernel names run to hundreds of bytes.
+#[inline]
 fn unbroken_length(text: &[u8]) -> usize {
-    const BLOCK: usize = 16;
-    let is_unbroken = |block: &&[u8; BLOCK]| {
-        block.iter().fold(true, |all, &byte| {
-            all & (byte > b' ') & (byte < 0x7f) & (byte != b':')
-        })
-    };
-    text.as_chunks::<BLOCK>()
-        .0
-        .iter()
-        .take_while(is_unbroken)
-        .count()
-        * BLOCK
+    let mut length = 0;
+    for block in text.as_chunks::<16>().0 {
+        // Signed, so that what is not ASCII is below the space too.
+        let bytes = i8x16::from_array(block.map(u8::cast_signed));
+        let all = |byte: u8| i8x16::splat(byte.cast_signed());
+        let breaks = bytes.simd_lt(all(b'!')) | bytes.simd_eq(all(0x7f)) | bytes.simd_eq(all(b':'));
+        match breaks.to_bitmask() {
+            0 => length += block.len(),
+            mask => return length + mask.trailing_zeros() as usize,
+        }
+    }
+    length
 }
