@@ -1,5 +1,7 @@
 //! Works out which files a run checks, and under which settings.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use crate::cli::options::{Common, LintOptions};
 use crate::failure::Failure;
 use crate::finding::list;
@@ -51,12 +53,9 @@ impl Plan {
         // A changed baseline brings in more files, whose configs may name further baselines.
         let (inventory, parts) = loop {
             scope.dependents = dependents.paths.clone().into();
-            // Otherwise every thread would wait for the tables at its first file.
-            let read_tables =
-                || workspace.checkout_for(&outermost, &workspace.roots.list.first()?.path);
-            let (inventory, _) = rayon::join(
+            let (inventory, ()) = rayon::join(
                 || scope.inventory(&workspace, options.manifest),
-                read_tables,
+                || read_tables_early(&workspace, &outermost),
             );
             let parts = parts(options, common, &workspace, &inventory, &scope)?;
             for (settings, scope) in &parts {
@@ -77,6 +76,15 @@ impl Plan {
             parts,
             notes,
         })
+    }
+}
+
+/// Otherwise every thread would wait for them at its first file. A panic is left for the check that
+/// needs the tables, where it becomes a finding.
+fn read_tables_early(workspace: &Workspace, settings: &Settings) {
+    if let Some(root) = workspace.roots.list.first() {
+        let read = || workspace.checkout_for(settings, &root.path);
+        let _ = catch_unwind(AssertUnwindSafe(read));
     }
 }
 

@@ -173,3 +173,24 @@ fn house_rules_for_new_files_are_opt_in() {
         .lint(&[&select[..], &["c"]].concat())
         .fires("logic/key-order", &["`SolutionUID` comes after"]);
 }
+
+#[test]
+fn logic_is_no_catalog_for_starting_with_a_catalogs_name() {
+    let ran = LogicFile::today().lint_at("TensileLibraryLogic.yaml", &[]);
+    assert_eq!(ran.clean().json["summary"]["logic_files"], 1);
+}
+
+#[test]
+fn a_size_past_32_bits_is_kept_whole() {
+    let rows = [
+        ("4294967312, 16, 1, 16", 0),
+        ("16, 16, 1, 16", 1),
+        ("4294967312, 16, 1, 16", 1),
+    ];
+    let ran = LogicFile::today().rows(&rows).lint(&[]);
+    let finding = ran.fires(
+        "logic/duplicate-size",
+        &["[4294967312, 16, 1, 16] has two rows"],
+    );
+    assert_eq!(finding["count"], 1);
+}
