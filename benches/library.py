@@ -18,10 +18,11 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from statistics import median
 
 import msgpack  # type: ignore[import-not-found, import-untyped, unused-ignore]
 import zstandard  # type: ignore[import-not-found, unused-ignore]
-from measure import best, heading, row
+from measure import heading, row, typical
 
 HEADER_BYTES = {1: 20, 2: 24, 3: 32}
 ZSTD = 1
@@ -100,15 +101,17 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="a library folder of compressed bundles")
     parser.add_argument("--llvm", type=Path, help="the folder of clang-offload-bundler")
     parser.add_argument("--tl-lint", type=Path, default=Path("target/release/tl-lint"))
-    parser.add_argument("--repeat", type=int, default=3, help="the best of this many runs counts")
+    parser.add_argument("--repeat", type=int, default=3, help="runs to take the median of")
     options = parser.parse_args()
     folder, runs = options.folder, range(options.repeat)
 
     # First, while this process is small: a child's peak is never below its parent's.
     flags = (["-j1"], ["-j2"], ["-j2", "--manifest"])
-    plain, threaded, gate = best([[options.tl_lint, folder, *it] for it in flags], options.repeat)
-    floor = min(cpu_seconds(lambda: decompress(folder)) for _ in runs)
-    hashed = min(cpu_seconds(lambda: decompress_and_hash(folder)) for _ in runs)
+    plain, threaded, gate = typical(
+        [[options.tl_lint, folder, *it] for it in flags], options.repeat
+    )
+    floor = median(cpu_seconds(lambda: decompress(folder)) for _ in runs)
+    hashed = median(cpu_seconds(lambda: decompress_and_hash(folder)) for _ in runs)
 
     heading()
     for work, cost, peer, seconds in (

@@ -16,7 +16,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import Command, best, heading, once, row
+from measure import Command, heading, once, row, typical
 
 PYYAML = """import sys, yaml
 for path in sys.argv[1:]:
@@ -69,7 +69,7 @@ def compare_floor(options: argparse.Namespace, files: list[Path]) -> None:
     one, two = ([*options.lint, jobs, options.folder] for jobs in ("-j1", "-j2"))
     # Two cores of a virtual machine may share one core's units, which bounds any speed-up.
     twice = ["sh", "-c", '"$@" & "$@"; wait', "sh", *one]
-    floor, alone, threaded, pair = best([["wc", "-l", *files], one, two, twice], options.repeat)
+    floor, alone, threaded, pair = typical([["wc", "-l", *files], one, two, twice], options.repeat)
     ratio = f"{alone.cpu_seconds / floor.cpu_seconds:.1f} times as long"
     row("Logic, one thread", str(alone), f"`wc -l`: {floor.cpu_seconds:.2f} s", ratio)
     row(
@@ -90,7 +90,7 @@ def compare_peers(options: argparse.Namespace, files: list[Path]) -> None:
     }
     for name, peer in peers.items():
         commands: list[Command] = [[*options.lint, "-j1", options.folder], [*peer, *sample], peer]
-        ours, loading, starting = (cost.cpu_seconds for cost in best(commands, 2))
+        ours, loading, starting = (cost.cpu_seconds for cost in typical(commands, 2))
         rate, theirs = megabytes(files) / ours, megabytes(sample) / (loading - starting)
         ratio = f"{rate / theirs:.0f} times as fast"
         row("Logic, one thread", f"{rate:.0f} MB/s", f"{name}: {theirs:.1f} MB/s", ratio)
@@ -99,7 +99,7 @@ def compare_peers(options: argparse.Namespace, files: list[Path]) -> None:
 def compare_start(options: argparse.Namespace, files: list[Path]) -> None:
     largest = max(files, key=lambda path: path.stat().st_size)
     commands: list[Command] = [[*options.lint, largest], [options.python, "-c", "import yaml"]]
-    ours, python = (1000 * cost.wall_seconds for cost in best(commands, 4 * options.repeat))
+    ours, python = (1000 * cost.wall_seconds for cost in typical(commands, 2 * options.repeat))
     peer = f"`python3 -c 'import yaml'`: {python:.0f} ms"
     row(
         "The largest file alone",
@@ -114,7 +114,7 @@ def scale_by_files(options: argparse.Namespace, scratch: Path) -> None:
     for copy in copies:
         shutil.copytree(options.folder, copy, copy_function=link_or_copy)
     commands: list[Command] = [[*options.lint, "-j1", path] for path in (scratch, *copies)]
-    ten, *singles = best(commands, 2)
+    ten, *singles = typical(commands, 2)
     one = sum(cost.cpu_seconds for cost in singles) / len(singles)
     peak = once([*options.lint, "-j2", scratch]).peak_mib
     ours = f"{ten.cpu_seconds:.2f} s; {peak} MiB on two threads"
@@ -127,7 +127,7 @@ def scale_by_size(options: argparse.Namespace, files: list[Path], large: Path) -
     model = sorted(grids or files, key=lambda path: path.stat().st_size)[len(grids) * 9 // 10]
     write_large(model, large, 100_000_000, 2_250_000)
     commands: list[Command] = [[*options.lint, "-j1", path] for path in (large, options.folder)]
-    cost, whole_set = best(commands, options.repeat)
+    cost, whole_set = typical(commands, options.repeat)
     size = megabytes([large])
     at_usual_rate = whole_set.cpu_seconds * size / megabytes(files)
     row(
@@ -140,7 +140,7 @@ def scale_by_size(options: argparse.Namespace, files: list[Path], large: Path) -
 
     write_large(model, large, 100_000, 100_000, offset=1000)
     for form in ("human", "json"):
-        [cost] = best([[options.tl_lint, f"--format={form}", large]], 2)
+        [cost] = typical([[options.tl_lint, f"--format={form}", large]], 2)
         row(f"100,000 findings, `--format {form}`", str(cost))
 
 
@@ -150,7 +150,7 @@ def main() -> None:
     )
     parser.add_argument("folder", type=Path, help="a set of list-form TensileLite logic")
     parser.add_argument("--tl-lint", type=Path, default=Path("target/release/tl-lint"))
-    parser.add_argument("--repeat", type=int, default=7, help="the best of this many runs counts")
+    parser.add_argument("--repeat", type=int, default=15, help="runs to take the median of")
     parser.add_argument("--sample", type=int, default=40, help="the peers get every Nth file")
     parser.add_argument("--python", default="/usr/bin/python3", help="the system's Python")
     options = parser.parse_args()

@@ -5,6 +5,7 @@ import subprocess
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 Command = Sequence[str | Path]
@@ -32,12 +33,12 @@ def once(command: Command) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss >> 10)
 
 
-def best(commands: Sequence[Command], runs: int) -> list[Cost]:
-    """Each command's shortest times and largest peak. They take turns, so that a busy spell of the
-    machine falls on all alike."""
+def typical(commands: Sequence[Command], runs: int) -> list[Cost]:
+    """Each command's median times and largest peak. They take turns, so that a busy spell of the
+    machine falls on all alike. The shortest time would favour whichever uses the fewest cores."""
     rounds = [[once(command) for command in commands] for _ in range(runs)]
     costs = (zip(*costs, strict=True) for costs in zip(*rounds, strict=True))
-    return [Cost(min(cpu), min(wall), max(peak)) for cpu, wall, peak in costs]
+    return [Cost(median(cpu), median(wall), max(peak)) for cpu, wall, peak in costs]
 
 
 def heading() -> None:
