@@ -16,7 +16,7 @@ use super::{Entry, WrittenId};
 /// Longer lines are names, which seldom come again.
 const LONGEST_FIRST_LINE: usize = 160;
 const LONGEST_ENTRY: usize = 8192;
-/// Real files need a hundredth of this. One whose lines all differ must not double in memory.
+/// Real files need far less than this. One whose lines all differ must not double in memory.
 const MOST_BYTES: usize = 8 << 20;
 
 #[derive(Clone, Copy)]
