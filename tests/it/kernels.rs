@@ -1,6 +1,7 @@
 //! The `kernel/` rules.
 
 use crate::support::checkout::TODAYS_PACKAGE;
+use crate::support::damage::assert_survives_damage;
 use crate::support::logic::LogicFile;
 use crate::support::{Project, Ran};
 
@@ -327,4 +328,10 @@ fn unused_kernels_are_reported_on_request() {
         .lint(&select)
         .fires("kernel/unused", &[PATH]);
     lint_use(LogicFile::gfx950(), KERNEL, &select).quiet("kernel/unused");
+}
+
+#[test]
+fn a_damaged_source_never_panics() {
+    let read = tl_lint::__internal::fuzz::assembly;
+    assert_survives_damage(read, KERNEL.as_bytes(), 0..KERNEL.len(), 500);
 }

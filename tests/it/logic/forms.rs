@@ -194,3 +194,21 @@ fn a_size_past_32_bits_is_kept_whole() {
     );
     assert_eq!(finding["count"], 1);
 }
+
+#[test]
+fn extreme_numbers_are_no_internal_error() {
+    let text = LogicFile::today().list_form();
+    let project = Project::new();
+    let is_digit = |at: usize| text.as_bytes()[at].is_ascii_digit();
+    let starts = (1..text.len()).filter(|&at| is_digit(at) && !is_digit(at - 1));
+    for start in starts {
+        let rest = text[start..].trim_start_matches(|it: char| it.is_ascii_digit());
+        for number in [0, -1, i64::MAX, i64::MIN] {
+            let changed = format!("{}{number}{rest}", &text[..start]);
+            project.write(&format!("{start}/{number}/logic.yaml"), changed);
+        }
+    }
+    let ran = project.lint(&[]);
+    ran.quiet("file/internal-error");
+    assert!(ran.json["summary"]["logic_files"].as_u64() > Some(400));
+}
