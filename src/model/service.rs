@@ -1,8 +1,15 @@
 //! The problems that a logic file or a built solution serves, in terms that the two have in common.
+//!
+//! [`Service`] spells them as Tensile does, and baselines store that spelling. [`Capability`] spells
+//! them as the libraries' users do.
 
+mod capability;
 mod holes;
+pub(crate) mod words;
 
+pub(crate) use self::capability::{Capability, Feature};
 pub(crate) use self::holes::{Hole, holes};
+pub(crate) use self::words::Gemm;
 use super::tables::Value;
 use super::{catalog, logic};
 
@@ -104,9 +111,9 @@ impl Service {
             (problem.writes_e, "with an auxiliary tensor"),
             (problem.is_grouped, "grouped"),
             (problem.writes_amax, "with amax"),
-            (problem.is_swizzled, "swizzled"),
+            (problem.is_swizzled(), "swizzled"),
             (problem.is_sparse, "sparse"),
-            (problem.is_block_scaled, "with block scales"),
+            (problem.is_block_scaled(), "with block scales"),
             (problem.uses_pointer_arrays, POINTER_ARRAYS),
         ];
         let modes = modes.into_iter().filter(|&(is_on, _)| is_on);

@@ -59,7 +59,7 @@ fn describe(problem: &ProblemType) -> String {
         (problem.activation.is_some(), "activation"),
     ];
     let present = features.into_iter().filter(|&(has, _)| has);
-    present.fold(problem.describe(), |text, (_, name)| {
+    present.fold(problem.identifier(), |text, (_, name)| {
         format!("{text}, {name}")
     })
 }

@@ -86,8 +86,8 @@ impl Solution {
                 problem.has_metadata_layout,
                 "this layout of sparse metadata",
             ),
-            (problem.is_swizzled, "a swizzled operand"),
-            (problem.is_block_scaled, "block scaling"),
+            (problem.is_swizzled(), "a swizzled operand"),
+            (problem.is_block_scaled(), "block scaling"),
             (problem.has_initial_strides, "an initial stride"),
         ];
         present(features).next()

@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Condition, Predicate, Solution};
+use super::{Condition, InputScale, Predicate, ProblemType, Solution, Tensor, VectorAxis};
+use crate::model::service::{Gemm, words};
 
 /// A row and its solutions differ on this setting in working libraries.
 const OPTIONAL_SETTING: &str = "SupportDeviceUserArguments";
@@ -31,10 +32,12 @@ pub(crate) struct Conflict {
 
 impl ProblemClass {
     pub(super) fn of(mut parts: Vec<Predicate>) -> Self {
-        use Condition::{Operation, Setting, Types};
+        use Condition::{Activations, Operation, Setting, Types};
         parts.retain(|part| {
-            matches!(part.condition, Operation(_) | Types(_) | Setting(_))
-                && part.name != OPTIONAL_SETTING
+            matches!(
+                part.condition,
+                Operation(_) | Types(_) | Setting(_) | Activations(_)
+            ) && part.name != OPTIONAL_SETTING
         });
         parts.sort_by(|a, b| a.name.cmp(&b.name));
         parts.dedup_by(|a, b| a.name == b.name);
@@ -72,18 +75,57 @@ impl ProblemClass {
         })
     }
 
+    /// The activations that a caller may choose. Empty if it does not list them.
+    pub(crate) fn activations(&self) -> &[String] {
+        let listed = self.0.iter().find_map(|part| match &part.condition {
+            Condition::Activations(names) => Some(&names[..]),
+            _ => None,
+        });
+        listed.unwrap_or_default()
+    }
+
+    /// The problem type that `classes` ask for together, as far as they state it.
+    pub(super) fn asked_by(classes: &[Arc<Self>]) -> ProblemType {
+        let mut problem = ProblemType {
+            accumulates_in_high_precision: true,
+            ..ProblemType::default()
+        };
+        for part in classes.iter().flat_map(|class| &class.0) {
+            match &part.condition {
+                Condition::Operation(operation) => problem.operation = format!("{operation:.100}"),
+                Condition::Types(types) => {
+                    let name = |position| {
+                        types
+                            .get(position)
+                            .map(|name: &String| format!("{name:.40}"))
+                    };
+                    problem.types = [0, 1, 2, 3].map(|it| name(it).unwrap_or_default());
+                    problem.multiplied_types =
+                        [name(4), name(5).or(name(4))].map(Option::unwrap_or_default);
+                }
+                Condition::Setting(value) => set(&mut problem, &part.name, value),
+                _ => {}
+            }
+        }
+        problem
+    }
+
     /// The points that both state, and on which they differ.
     pub(crate) fn conflicts<'a>(&'a self, taken: &'a Self) -> impl Iterator<Item = Conflict> + 'a {
         self.0.iter().filter_map(|asked| {
             let taken = taken.0.iter().find(|taken| taken.name == asked.name)?;
             let (what, asked, taken) = match (&asked.condition, &taken.condition) {
                 (Condition::Operation(a), Condition::Operation(b)) if a != b => {
-                    ("the operation".into(), a.clone(), b.clone())
+                    let layout = |operation| Gemm::new(operation, &[]).layout;
+                    ("the layout".into(), layout(a), layout(b))
                 }
                 (Condition::Types(a), Condition::Types(b))
                     if a.iter().zip(b).any(|(a, b)| a != b) =>
                 {
-                    ("the types".into(), a.join("/"), b.join("/"))
+                    let each = |names: &[String]| {
+                        Vec::from_iter(names.iter().map(|it| words::data_type(it))).join("/")
+                    };
+                    ("the types".into(), each(a), each(b))
                 }
                 (Condition::Setting(a), Condition::Setting(b)) if a != b => {
                     (format!("`{}`", asked.name), a.to_string(), b.to_string())
@@ -92,6 +134,38 @@ impl ProblemClass {
             };
             Some(Conflict { what, asked, taken })
         })
+    }
+}
+
+/// Gives `problem` the `value` that the predicate `name` asks for.
+fn set(problem: &mut ProblemType, name: &str, value: &serde_json::Value) {
+    let number = (value.as_i64()).unwrap_or(i64::from(value.as_bool() == Some(true)));
+    let (is_on, text) = (number != 0, value.as_str().filter(|it| !it.is_empty()));
+    match name {
+        "HighPrecisionAccumulate" => problem.accumulates_in_high_precision = is_on,
+        "F32XdlMathOp" => problem.has_xf32_math = text == Some("XFloat32"),
+        "StridedBatched" => problem.uses_pointer_arrays = !is_on,
+        "GroupedGemm" => problem.is_grouped = is_on,
+        "UseGradient" => problem.is_gradient = is_on,
+        "UseE" => problem.writes_e = is_on,
+        "DataTypeE" => problem.e_type = text.map(|it| format!("{it:.40}")),
+        "UseBias" => problem.bias = VectorAxis::numbered(number),
+        "UseScaleAlphaVec" => problem.alpha_vector = VectorAxis::numbered(number),
+        "UseScaleAB" => {
+            problem.scale_ab = (is_on || text.is_some()).then_some(InputScale::Scalar);
+        }
+        "UseScaleCD" => problem.scales_cd = is_on,
+        "Activation" => {
+            problem.activation = text
+                .filter(|&it| it != "None")
+                .map(|it| format!("{it:.40}"));
+        }
+        "Sparse" => (problem.is_sparse, problem.sparse) = (is_on, Tensor::sparse(number)),
+        "SwizzleTensorA" => problem.swizzled[0] = is_on,
+        "SwizzleTensorB" => problem.swizzled[1] = is_on,
+        "AmaxDCheck" => problem.writes_amax = is_on,
+        "StochasticRounding" => problem.rounds_stochastically = is_on,
+        _ => {}
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::scalar::{level, switch, text};
 use crate::formats::msgpack::{Error, Kind, Reader};
+use crate::model::service::Capability;
 
 /// A, B, C and D. A predicate may list further types after theirs.
 const MATRICES: usize = 4;
@@ -13,6 +14,9 @@ pub(crate) struct ProblemType {
     pub(crate) operation: String,
     /// The types of A, B, C and D.
     pub(crate) types: [String; MATRICES],
+    /// What A and B are converted to before they are multiplied. Empty in classic Tensile.
+    pub(crate) multiplied_types: [String; 2],
+    pub(crate) has_xf32_math: bool,
     pub(crate) e_type: Option<String>,
     /// The type of alpha and beta. Classic Tensile does not record it.
     pub(crate) compute_type: Option<String>,
@@ -41,8 +45,10 @@ pub(crate) struct ProblemType {
     pub(crate) sparse: Option<Tensor>,
     /// Whether the sparse operand's metadata is laid out in any but the original way.
     pub(crate) has_metadata_layout: bool,
-    pub(crate) is_swizzled: bool,
-    pub(crate) is_block_scaled: bool,
+    /// Whether A is swizzled, and whether B is.
+    pub(crate) swizzled: [bool; 2],
+    /// How many elements of A, and of B, share a scale; 0 for no block scales.
+    pub(crate) scale_blocks: [i64; 2],
     pub(crate) writes_amax: bool,
     pub(crate) rounds_stochastically: bool,
     pub(crate) has_initial_strides: bool,
@@ -64,8 +70,17 @@ pub(crate) enum VectorAxis {
 
 impl VectorAxis {
     fn read(reader: &mut Reader<'_>) -> Result<Self, Error> {
-        let known = [Self::None, Self::M, Self::N, Self::Either];
-        Ok((known.get(usize::from(level(reader)?)).copied()).unwrap_or(Self::Other))
+        Ok(Self::numbered(level(reader)?.into()))
+    }
+
+    pub(crate) fn numbered(number: i64) -> Self {
+        match number {
+            0 => Self::None,
+            1 => Self::M,
+            2 => Self::N,
+            3 => Self::Either,
+            _ => Self::Other,
+        }
     }
 
     pub(crate) fn is_present(self) -> bool {
@@ -97,6 +112,15 @@ impl Tensor {
         let known = [Self::A, Self::B, Self::C, Self::D, Self::E];
         Ok(known.get(usize::from(level(reader)?)).copied())
     }
+
+    /// The operand that a value of `Sparse` stands for.
+    pub(crate) fn sparse(number: i64) -> Option<Self> {
+        match number {
+            1 => Some(Self::A),
+            2 => Some(Self::B),
+            _ => None,
+        }
+    }
 }
 
 /// How A and B are scaled.
@@ -114,12 +138,16 @@ impl InputScale {
         if reader.peek()? == Kind::Boolean {
             return Ok(reader.boolean()?.then_some(Self::Scalar));
         }
-        Ok(match reader.string()? {
-            "" => None,
-            "Scalar" => Some(Self::Scalar),
-            "Vector" => Some(Self::Vector),
-            other => Some(Self::Other(other.into())),
-        })
+        let name = reader.string()?;
+        Ok((!name.is_empty()).then(|| Self::named(name)))
+    }
+
+    pub(crate) fn named(name: &str) -> Self {
+        match name {
+            "Scalar" => Self::Scalar,
+            "Vector" => Self::Vector,
+            other => Self::Other(other.into()),
+        }
     }
 }
 
@@ -138,6 +166,13 @@ impl ProblemType {
             [tensor @ b'a'..=b'd', b'T', b'y', b'p', b'e'] => {
                 self.types[usize::from(tensor - b'a')] = text(reader)?
             }
+            b"computeInputType" => {
+                let name = text(reader)?;
+                self.multiplied_types = [name.clone(), name];
+            }
+            b"computeInputTypeA" => self.multiplied_types[0] = text(reader)?,
+            b"computeInputTypeB" => self.multiplied_types[1] = text(reader)?,
+            b"f32XdlMathOp" => self.has_xf32_math = text(reader)? == "XFloat32",
             b"eType" => self.e_type = Some(text(reader)?),
             b"computeType" => self.compute_type = Some(text(reader)?),
             b"highPrecisionAccumulate" => self.accumulates_in_high_precision = switch(reader)?,
@@ -167,14 +202,13 @@ impl ProblemType {
             b"sparse" => {
                 let side = level(reader)?;
                 self.is_sparse = side != 0;
-                self.sparse = [None, Some(Tensor::A), Some(Tensor::B)]
-                    .get(usize::from(side))
-                    .copied()
-                    .flatten();
+                self.sparse = Tensor::sparse(side.into());
             }
             b"metadataLayout" => self.has_metadata_layout = switch(reader)?,
-            b"swizzleTensorA" | b"swizzleTensorB" => self.is_swizzled |= switch(reader)?,
-            b"mxBlockA" | b"mxBlockB" => self.is_block_scaled |= switch(reader)?,
+            b"swizzleTensorA" => self.swizzled[0] = switch(reader)?,
+            b"swizzleTensorB" => self.swizzled[1] = switch(reader)?,
+            b"mxBlockA" => self.scale_blocks[0] = level(reader)?.into(),
+            b"mxBlockB" => self.scale_blocks[1] = level(reader)?.into(),
             b"outputAmaxD" => self.writes_amax = switch(reader)?,
             b"stochasticRounding" => self.rounds_stochastically = switch(reader)?,
             b"useInitialStridesAB" | b"useInitialStridesCD" => {
@@ -194,15 +228,28 @@ impl ProblemType {
         [self.bias, self.alpha_vector].contains(&VectorAxis::Either)
     }
 
-    /// Its data types and operation, in words.
+    pub(crate) fn is_swizzled(&self) -> bool {
+        self.swizzled.contains(&true)
+    }
+
+    pub(crate) fn is_block_scaled(&self) -> bool {
+        self.scale_blocks != [0; 2]
+    }
+
+    /// What it serves in its users' words, such as "f16 TN with bias".
     pub(crate) fn describe(&self) -> String {
-        describe(&self.operation, &self.types)
+        Capability::of_catalog(self, &[]).to_string()
+    }
+
+    /// Its data types and operation as the catalog spells them.
+    pub(crate) fn identifier(&self) -> String {
+        identifier(&self.operation, &self.types)
     }
 }
 
-/// A problem in words, such as `Half/Half/Float/Float Contraction_l_Alik_Bljk_Cijk_Dijk`: the types
-/// of A to D come first.
-pub(super) fn describe(operation: &str, types: &[String]) -> String {
+/// `Half/Half/Float/Float Contraction_l_Alik_Bljk_Cijk_Dijk`, with the types of A to D. Baselines
+/// and JSON reports hold this, and messages do not.
+pub(super) fn identifier(operation: &str, types: &[String]) -> String {
     // The cap keeps one long string in a damaged file from being copied for every route.
     let mut types: Vec<_> = types
         .iter()

@@ -20,8 +20,10 @@ pub(crate) struct Tree {
 pub(crate) struct Route {
     /// The predicates of the `Hardware` rows on the way, all of which must hold.
     pub(crate) hardware: Vec<Arc<Hardware>>,
-    /// The operation and data types that the way asks for, in words. Empty if it asks for none.
+    /// The problems that the way asks for, in their users' words. Empty if it asks for none.
     pub(crate) problem: String,
+    /// Their operation and data types, as the catalog spells them.
+    pub(crate) identifier: String,
     /// What the `Problem` rows and the operation on the way ask for, all of which must hold.
     pub(crate) classes: Vec<Arc<ProblemClass>>,
     /// The shards that its placeholders name, without an extension.
@@ -73,9 +75,15 @@ impl Tree {
                 .iter()
                 .rev()
                 .find_map(|class| class.types());
+            let identifier =
+                problem_type::identifier(conditions.operation, types.unwrap_or_default());
             self.routes.push(Route {
                 hardware: conditions.hardware,
-                problem: problem_type::describe(conditions.operation, types.unwrap_or_default()),
+                problem: match identifier.is_empty() {
+                    true => String::new(),
+                    false => ProblemClass::asked_by(&conditions.classes).describe(),
+                },
+                identifier,
                 classes: conditions.classes,
                 shards: branch.shards,
                 indices,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::finding::{Report, declare_rule};
 use crate::model::library::Resolution;
-use crate::model::service::{Service, holes};
+use crate::model::service::{Capability, Service, holes, words};
 use crate::rules;
 
 declare_rule! {
@@ -42,10 +42,11 @@ pub(super) fn check(resolution: &Resolution<'_>, report: &mut Report) {
     let mut services = Vec::new();
     for reached in &resolution.catalogs {
         let alike = (reached.solutions).chunk_by(|a, b| Arc::ptr_eq(&a.problem, &b.problem));
-        let own = alike.filter_map(|run| Service::of_catalog(&run[0].problem));
-        services.extend(own.map(|service| (service, reached.file)));
+        for problem in alike.map(|run| &*run[0].problem) {
+            services.extend(Service::of_catalog(problem).map(|it| (it, (reached.file, problem))));
+        }
     }
-    for hole in holes(services.iter().map(|(service, file)| (service, *file))) {
+    for hole in holes(services.iter().map(|(service, place)| (service, *place))) {
         let rules = [&MISSING_LAYOUT, &MISSING_BIAS_TYPE];
         let gpu = &resolution.gpu.processor;
         let help = match hole.bias_type {
@@ -54,8 +55,15 @@ pub(super) fn check(resolution: &Resolution<'_>, report: &mut Report) {
                 "add the type to `BiasDataTypeList` in its logic, and build the library again"
             }
         };
+        let (file, problem) = hole.place;
+        let gemm =
+            (Capability::of_catalog(problem, &[]).gemm).in_layout(String::from_iter(hole.layout));
+        let lack = match hole.bias_type {
+            None => gemm.to_string(),
+            Some(name) => format!("{gemm} with {} bias", words::data_type(name)),
+        };
         // The GPUs that share a fallback catalog share its holes too.
-        let occurrence = rules::holes::occurrence(&hole, gpu, rules, &hole.place.path);
+        let occurrence = rules::holes::occurrence(&hole, gpu, rules, &file.path, Some(&lack));
         report.add(occurrence.cause(&hole.problem).help(help));
     }
 }

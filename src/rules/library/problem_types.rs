@@ -32,7 +32,7 @@ pub(super) fn check(resolutions: &[Resolution<'_>], report: &mut Report) {
             let (file, catalog) = (reached.file, reached.catalog);
             let mut group_of = None;
             for route in resolution.routes(catalog) {
-                if route.problem.is_empty() || !judged.insert(std::ptr::from_ref(route)) {
+                if route.identifier.is_empty() || !judged.insert(std::ptr::from_ref(route)) {
                     continue;
                 }
                 for shard in route.shards.iter().filter_map(|stem| by_stem.get(&**stem)) {
@@ -99,7 +99,11 @@ fn wrong(
     );
     let occurrence = WRONG_PROBLEM_TYPE
         .in_file(&master.path, message)
-        .subject(format!("{} {}", route.problem, holder.stem_and_format().0))
+        .subject(format!(
+            "{} {}",
+            route.identifier,
+            holder.stem_and_format().0
+        ))
         .cause(&holder.name)
         .help("ship the master and the shards of one build");
     match std::ptr::eq(master, holder) {

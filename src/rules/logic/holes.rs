@@ -56,7 +56,7 @@ pub(crate) fn check(set: &[(&Path, &Heading)], unread: &[PathBuf], report: &mut 
 fn report_hole(hole: &Hole<'_, &(&Path, &Heading)>, unread: &[PathBuf], report: &mut Report) {
     let (&(path, file), &(example, _)) = (hole.place, hole.example);
     let rules = [&MISSING_LAYOUT, &MISSING_BIAS_TYPE];
-    let mut occurrence = rules::holes::occurrence(hole, &file.architecture, rules, path);
+    let mut occurrence = rules::holes::occurrence(hole, &file.architecture, rules, path, None);
     if (unread.iter()).any(|other| layout::may_serve_like(other, path, hole.layout)) {
         let why = "a logic file that may fill the hole cannot be read, or is not checked out";
         return report.skip(occurrence.rule, path, "a hole in coverage", why);

@@ -58,7 +58,7 @@ fn a_row_leads_to_a_shard_of_its_operation() {
     };
     lite().edited(MASTER, edit).lint(&[]).shows(
         "library/wrong-problem-type",
-        &[MASTER, SHARD, OPERATION, OTHER_OPERATION],
+        &[MASTER, SHARD, "the layout NN", "TN"],
     );
 }
 
@@ -68,7 +68,7 @@ fn a_row_leads_to_a_shard_of_its_types() {
     lite()
         .edited(SHARD, edit)
         .lint(&[])
-        .fires("library/wrong-problem-type", &["Half/Half/Half/Float"]);
+        .fires("library/wrong-problem-type", &["f16/f16/f16/f32"]);
     let edit = |master: &mut Value| {
         row(master)["predicate"] = only("TypesEqual", json!(vec!["Double"; 4]))
     };

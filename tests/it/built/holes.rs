@@ -31,7 +31,7 @@ fn lint(biases: &[&[&str]]) -> Ran {
 #[test]
 fn one_layout_of_four_is_missing() {
     let float = &["Float"][..];
-    lint(&[float; 3]).shows("library/missing-layout", &["gfx942", "Half TT"]);
+    lint(&[float; 3]).shows("library/missing-layout", &["gfx942", "f16 TT"]);
     lint(&[float; 4]).quiet("library/missing-layout");
     lint(&[float; 2]).quiet("library/missing-layout");
 }
@@ -39,7 +39,7 @@ fn one_layout_of_four_is_missing() {
 #[test]
 fn one_layout_of_four_lacks_a_type_of_bias() {
     let (both, float) = (&["Float", "Half"][..], &["Float"][..]);
-    let words = ["Half TN with a bias of type Half"];
+    let words = ["f16 TN with f16 bias"];
     lint(&[both, both, float, both]).shows("library/missing-bias-type", &words);
     lint(&[both, float, float, both]).quiet("library/missing-bias-type");
 }

@@ -86,11 +86,7 @@ fn in_a_library_damage_is_one_finding_that_says_what_fails() {
     let ran = library.lint(&[]);
     ran.fires(
         "object/damaged",
-        &[
-            "Type_HH_gfx942.co",
-            "Half Contraction",
-            "will fail on gfx942",
-        ],
+        &["Type_HH_gfx942.co", "f16 TN", "will fail on gfx942"],
     );
     assert_eq!(ran.findings().len(), 1);
 }

@@ -11,7 +11,7 @@ const MASTER: &str = "TensileLibrary_lazy_gfx942.dat";
 const SHARD: &str = "TensileLibrary_Type_HH_gfx942.dat";
 const CODE: &str = "TensileLibrary_Type_HH_gfx942.co";
 const HELPERS: &str = "Kernels.so-000-gfx942.hsaco";
-const PROBLEM: &str = "Half Contraction_l_Alik_Bljk_Cijk_Dijk";
+const PROBLEM: &str = "f16 TN";
 
 fn lite() -> Library {
     Library::lite(&["gfx942", "gfx1100"])

@@ -64,7 +64,7 @@ fn catalog(file: &LibraryFile, catalog: &Catalog, details: bool) -> Value {
         .flat_map(|route| &route.indices)
         .collect();
     let shards: BTreeMap<_, _> = (tree.routes.iter())
-        .flat_map(|route| route.shards.iter().map(|shard| (shard, &route.problem)))
+        .flat_map(|route| route.shards.iter().map(|shard| (shard, &route.identifier)))
         .collect();
     let shards =
         (shards.iter()).map(|(shard, problem)| json!({"problem_type": problem, "shard": shard}));
