@@ -1,5 +1,6 @@
 //! Arguments and exit status.
 
+mod help;
 mod threads;
 
 use std::io::Write;
@@ -97,7 +98,7 @@ pub(crate) fn main() -> ExitCode {
 }
 
 fn parse() -> Arguments {
-    let matches = Arguments::command().get_matches();
+    let matches = help::tailored(Arguments::command()).get_matches();
     let mut arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     arguments.common.line = CommandLine::of(&Arguments::command(), &matches);
     arguments.settle();

@@ -53,6 +53,7 @@ pub(crate) struct LintOptions {
     pub(crate) ordered_after: Vec<OrderedAfter>,
 }
 
+// `cli::help` says which commands list each of these in their help.
 #[derive(Debug, Args)]
 pub(crate) struct Common {
     /// What the build is for, such as `gfx942;gfx950:sramecc+` or `hipsparselt=gfx942`

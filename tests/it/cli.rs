@@ -51,3 +51,35 @@ fn rules_lists_what_explain_explains() {
             .contains("## Why it matters")
     );
 }
+
+#[test]
+fn the_help_of_a_command_lists_only_the_options_that_it_uses() {
+    let project = Project::new();
+    for (command, listed, hidden) in [
+        ("rules", "--output", "--gpu-targets --strict --select sarif"),
+        ("completions", "--output", "--format --config --jobs"),
+        ("diff", "--gpu-targets markdown", "--baseline --shard junit"),
+        ("files", "--overlay json", "--tensile --ignore markdown"),
+        ("schema", "--tensile --dialect", "--format --gpu-targets"),
+        ("combine", "--strict --also-write sarif", "--ignore --shard"),
+        ("emulate", "--baseline --select", "--shard --overlay"),
+        ("run", "--shard --baseline junit", "--tensile --known-bugs"),
+    ] {
+        for line in [[command, "-h"], [command, "--help"], ["help", command]] {
+            let help = project.run(&line).stdout;
+            assert!(listed.split(' ').all(|it| help.contains(it)), "{help}");
+            assert!(!hidden.split(' ').any(|it| help.contains(it)), "{help}");
+        }
+    }
+}
+
+#[test]
+fn a_shared_option_works_on_either_side_of_a_command_whose_help_lacks_it() {
+    let project = Project::new();
+    for line in [
+        ["rules", "--strict", "--format=json"],
+        ["--format=json", "--strict", "rules"],
+    ] {
+        assert!(project.run(&line).json.is_array(), "{line:?}");
+    }
+}
