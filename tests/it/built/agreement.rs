@@ -75,10 +75,7 @@ fn a_row_leads_to_a_shard_of_its_types() {
     let ran = Library::monolithic(&["gfx942"])
         .edited("TensileLibrary.dat", edit)
         .lint(&[]);
-    ran.fires(
-        "library/wrong-problem-type",
-        &["Double/Double", "Float/Float"],
-    );
+    ran.fires("library/wrong-problem-type", &["f64/f64", "f32/f32"]);
 }
 
 #[test]

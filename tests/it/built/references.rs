@@ -82,7 +82,7 @@ fn a_glob_by_target_loses_the_shared_files() {
     };
     globbed(classic(), "gfx1030").fires(
         "library/missing-file",
-        &["fallback.dat", "lazy_gfx1030.dat", "Float Contraction"],
+        &["fallback.dat", "lazy_gfx1030.dat", "f32 TN"],
     );
     let ran = globbed(lite(), "gfx942");
     for name in [
@@ -360,11 +360,7 @@ fn a_targets_files_come_in_the_same_xnack_variants() {
     let short = classic().without(&format!("{FALLBACK}_gfx90a-xnack+.hsaco"));
     short.lint(&[]).shows(
         "library/missing-xnack-variant",
-        &[
-            "fallback_gfx90a-xnack+.hsaco",
-            "Float Contraction",
-            "gfx90a:xnack+",
-        ],
+        &["fallback_gfx90a-xnack+.hsaco", "f32 TN", "gfx90a:xnack+"],
     );
     short.lint(&["--gpu-targets", "gfx90a:xnack-"]).clean();
     let only_off = short.without("Kernels.so-000-gfx90a-xnack+.hsaco");
