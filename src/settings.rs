@@ -11,6 +11,7 @@ pub(crate) mod policy;
 mod resolve;
 mod selection;
 mod shard;
+mod stray_spaces;
 mod targets;
 
 use std::path::PathBuf;

@@ -31,7 +31,7 @@ pub(crate) struct ConfigFile {
     pub(super) gpu_targets: TargetLists,
     pub(super) tensile: Option<PathBuf>,
     pub(super) dialect: Option<String>,
-    pub(super) baseline: Option<PathBuf>,
+    pub(crate) baseline: Option<PathBuf>,
     pub(super) known_bugs: Option<PathBuf>,
     pub(super) waivers: Vec<Waiver>,
     pub(super) header: Header,
@@ -84,6 +84,9 @@ impl ConfigFile {
     pub(crate) fn read(path: &Path, rules: &[&'static Rule]) -> Result<Self, Failure> {
         let document = Document::read(path, "config file")?;
         let (mut config, tree) = document.parse::<Self>(SCHEMA)?;
+        if let Some(failure) = document.stray_spaces() {
+            return Err(failure);
+        }
         let at = |pointer: &str, failure| document.failure(span_of(&tree, pointer), failure);
         for (pointer, selector) in config.selectors() {
             matching(rules, selector).map_err(|failure| at(&pointer, failure))?;

@@ -9,6 +9,7 @@ use jsonschema::error::ValidationErrorKind;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use super::stray_spaces;
 use crate::failure::Failure;
 use crate::finding::{list, nearest};
 use crate::formats::span::Span;
@@ -49,7 +50,17 @@ impl<'a> Document<'a> {
     /// Holds the text against a JSON Schema, then converts it. The tree has the positions.
     pub(super) fn parse<T: DeserializeOwned>(&self, schema: &str) -> Result<(T, Tree), Failure> {
         self.convert(schema)
-            .map_err(|failure| self.stand_in().unwrap_or(failure))
+            .map_err(|failure| (self.stand_in().or_else(|| self.stray_spaces())).unwrap_or(failure))
+    }
+
+    /// Names the tabs and no-break spaces that break the file, or that silently change its values.
+    pub(super) fn stray_spaces(&self) -> Option<Failure> {
+        let strays = stray_spaces::find(&self.text)
+            .into_iter()
+            .take(SHOWN_ERRORS);
+        let lines = strays.map(|(span, advice)| self.failure(Some(span), advice).to_string());
+        let lines = Vec::from_iter(lines);
+        (!lines.is_empty()).then(|| Failure::new(lines.join("\n")))
     }
 
     /// Says what the file holds in place of its content, which is clearer than a syntax error.

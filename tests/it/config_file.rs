@@ -91,6 +91,38 @@ fn a_mistake_is_refused_with_its_line_and_a_suggestion() {
 }
 
 #[test]
+fn a_tab_or_a_no_break_space_is_named_as_the_cause() {
+    for (config, line, cause) in [
+        ("exclude:\n\t- a\n", 2, "tab"),
+        ("severity:\r\n  yaml/: off\r\n\tconfig/: off\r\n", 3, "tab"),
+        ("exclude:\n-\ta\n", 2, "tab"),
+        ("severity:\n\u{a0}\u{a0}config/: off\n", 2, "no-break space"),
+        ("version: 1\ndialect:\u{a0}tensile\n", 2, "no-break space"),
+        ("dialect:\u{a0}tensile\nversion: 1\n", 1, "no-break space"),
+        ("exclude:\n-\u{a0}a\n", 2, "no-break space"),
+        ("ignore: [config/\u{202f}]\n", 1, "no-break space (U+202F)"),
+        ("\u{a0}\nversion: 1\n", 1, "no-break space"),
+        ("version:\u{3000}1\n", 1, "U+3000"),
+        // These are valid YAML, with a pattern that would match nothing.
+        ("exclude: [a,\u{a0}b]\n", 1, "no-break space"),
+        ("exclude:\n- a\u{a0}\n", 2, "no-break space"),
+        ("exclude:\n- a\u{a0}# old\n", 2, "no-break space"),
+    ] {
+        let place = format!(".tl-lint.yaml:{line}: ");
+        with_config(config).run(&[]).refused(&[&place, cause]);
+    }
+}
+
+#[test]
+fn a_tab_or_a_no_break_space_that_does_no_harm_is_not_blamed() {
+    let harmless = "# Note\u{a0}: b\u{a0}\nexclude:\t[a,\n\t'x,\u{a0}y', c\u{a0}d]\t# so\nwaivers:\n\
+                    - rule: config/\n  paths: [b]\n  reason: see\u{a0}above\u{a0}\n";
+    with_config(harmless).lint(&[]).clean();
+    let ran = with_config(&format!("{harmless}exlude: []\n")).run(&[]);
+    ran.refused(&["did you mean `exclude`"]);
+}
+
+#[test]
 fn an_exclusion_also_holds_for_a_named_file() {
     let project = with_config("exclude: [a]\n");
     assert_eq!(project.lint(&[]).paths(), ["b/bad.yaml"]);
