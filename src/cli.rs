@@ -58,9 +58,11 @@ pub(crate) enum Command {
     Inspect(commands::inspect::InspectOptions),
     /// Show what changed between two logic files, trees or built libraries
     Diff(commands::diff::DiffOptions),
+    /// Set a repository up: write its config and baseline, and show the lines for its hook and CI
+    Init,
     /// Write a completion script for a shell
     Completions { shell: clap_complete::Shell },
-    /// List the rules
+    /// List the rules, each cut to the terminal's width unless the format is concise
     Rules,
     /// Show what a rule checks, why, and how to mend its findings
     Explain {
@@ -83,6 +85,7 @@ pub(crate) fn main() -> ExitCode {
     match result {
         Ok(Status::Passed) => ExitCode::SUCCESS,
         Ok(Status::Failed) => ExitCode::from(1),
+        #[cfg(target_os = "linux")]
         Ok(Status::Program(status)) => ExitCode::from(status),
         Err(failure) => {
             let lines: Vec<_> = failure
@@ -112,6 +115,7 @@ fn dispatch(
         common,
     }: &Arguments,
 ) -> Result<Status, Failure> {
+    common.check_format()?;
     threads::start(common.jobs)?;
     match command {
         None => commands::lint::run(lint, common),
@@ -127,6 +131,7 @@ fn dispatch(
         Some(Command::Completions { shell }) => {
             commands::completions::run(*shell, Arguments::command(), common)
         }
+        Some(Command::Init) => commands::init::run(common),
         Some(Command::Rules) => commands::rules::run(common),
         Some(Command::Explain { rule }) => commands::explain::run(rule, common),
     }

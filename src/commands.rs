@@ -7,6 +7,7 @@ pub(crate) mod emulate;
 pub(crate) mod explain;
 pub(crate) mod files;
 pub(crate) mod gpu_worker;
+pub(crate) mod init;
 pub(crate) mod inspect;
 pub(crate) mod lint;
 pub(crate) mod options;
@@ -24,6 +25,7 @@ pub(crate) enum Status {
     Passed,
     Failed,
     /// An emulated program ended with this status, which is not 0.
+    #[cfg(target_os = "linux")]
     Program(u8),
 }
 

@@ -1,5 +1,6 @@
 //! Writes an outcome, one file per format. Nothing here decides what is wrong.
 
+mod brevity;
 mod concise;
 pub(crate) mod difference;
 mod github;
@@ -13,6 +14,7 @@ pub(crate) mod printable;
 pub(crate) mod reference;
 mod sarif;
 pub(crate) mod shard;
+pub(crate) mod statistics;
 mod summary;
 
 use std::io::{self, Write};

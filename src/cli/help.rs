@@ -29,7 +29,7 @@ fn options_of(command: &str) -> &'static [&'static [&'static str]] {
         "inspect" => &[LIBRARY, TABLES, CONFIG, OUTPUT],
         "diff" => &[&["gpu_targets", "jobs"], CONFIG, OUTPUT],
         "merge" => &[TABLES, CONFIG],
-        "init" => &[&["gpu_targets", "known_bugs", "jobs"], TABLES],
+        "init" => &[&["gpu_targets", "known_bugs", "jobs"], TABLES, RULES],
         "explain" => &[TABLES, CONFIG, OUTPUT],
         "schema" => &[TABLES, CONFIG, &["output"]],
         "selftest" => &[OUTPUT, &["jobs"]],

@@ -2,7 +2,7 @@
 
 mod plan;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::Status;
@@ -12,7 +12,7 @@ use crate::check::{self, Context};
 use crate::commands::options::{Common, LintOptions};
 use crate::commands::progress::Bar;
 use crate::failure::Failure;
-use crate::finding::{Report, Share, list, plural};
+use crate::finding::{Outcome, Report, Share, list, plural};
 use crate::input::git::diff::Base;
 use crate::input::rewrite;
 use crate::settings::baseline::Baseline;
@@ -57,6 +57,29 @@ pub(crate) fn run(options: &LintOptions, common: &Common) -> Result<Status, Fail
     });
     let status = common.deliver(&outcome)?;
     failure.map_or(Ok(status), Err)
+}
+
+/// A run that has taken its findings into a baseline, which is not yet written.
+pub(super) struct Recorded {
+    pub(super) baseline: Baseline,
+    pub(super) outcome: Outcome,
+    /// The config files that applied.
+    pub(super) configs: Vec<PathBuf>,
+}
+
+/// Checks as `--write-baseline` does, under the config files alone. There may be nothing to check.
+pub(super) fn record(options: &LintOptions) -> Result<Recorded, Failure> {
+    let plan = Plan::new(options, &Common::default())?;
+    let (report, baseline, _) = check(&plan, options)?;
+    let configs = plan
+        .parts
+        .iter()
+        .filter_map(|(it, _)| it.config_file.clone());
+    Ok(Recorded {
+        baseline: baseline.unwrap_or_default(),
+        configs: configs.collect(),
+        outcome: check::present(&plan.workspace, report),
+    })
 }
 
 /// What ends the run with status 2 once the report is written.

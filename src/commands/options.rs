@@ -4,17 +4,18 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
+use serde_json::Value;
 
 use super::shard::CommandLine;
 use crate::failure::Failure;
 use crate::model::dialect::Dialect;
-use crate::paths::from_here;
+use crate::paths::{from_here, relative};
 use crate::report::Format;
 use crate::rules;
 use crate::settings::policy::OrderedAfter;
 use crate::settings::{ConfigFile, Flags, Settings, Shard};
 
-#[derive(Debug, Args)]
+#[derive(Debug, Default, Args)]
 pub(crate) struct LintOptions {
     /// Files and folders to check
     #[arg(value_name = "PATH", default_value = ".")]
@@ -54,7 +55,7 @@ pub(crate) struct LintOptions {
 }
 
 // `cli::help` says which commands list each of these in their help.
-#[derive(Debug, Args)]
+#[derive(Debug, Default, Args)]
 pub(crate) struct Common {
     /// What the build is for, such as `gfx942;gfx950:sramecc+` or `hipsparselt=gfx942`
     #[arg(
@@ -80,6 +81,10 @@ pub(crate) struct Common {
     /// The form of the report
     #[arg(long, global = true, value_enum, default_value_t)]
     pub(crate) format: Format,
+
+    /// Show only how many findings each rule has
+    #[arg(long, global = true)]
+    pub(super) statistics: bool,
 
     /// Write the report to a file, not to standard output
     #[arg(long, short, global = true, value_name = "FILE")]
@@ -157,6 +162,28 @@ impl Common {
         for path in paths.into_iter().flatten() {
             *path = folder.join(&*path);
         }
+    }
+
+    /// The options that were given and that a config in `folder` can hold, as its keys and values.
+    pub(super) fn as_config_keys(&self, folder: &Path) -> Result<Vec<(&str, Value)>, Failure> {
+        self.settings_from(&ConfigFile::default(), true)?;
+        let mut keys = Vec::new();
+        for (key, list) in [
+            ("gpu-targets", &self.gpu_targets),
+            ("select", &self.select),
+            ("extend-select", &self.extend_select),
+            ("ignore", &self.ignore),
+        ] {
+            keys.extend((!list.is_empty()).then(|| (key, Value::from(list.clone()))));
+        }
+        keys.extend(self.dialect.map(|it| ("dialect", it.to_string().into())));
+        for (key, path) in [("tensile", &self.tensile), ("known-bugs", &self.known_bugs)] {
+            if let Some(path) = path {
+                let path = relative(folder, &from_here(path)?);
+                keys.push((key, if path.is_empty() { "." } else { &path }.into()));
+            }
+        }
+        Ok(keys)
     }
 
     pub(crate) fn settings(&self) -> Result<Settings, Failure> {

@@ -1,8 +1,10 @@
 //! Where a command's output goes, and what an outcome means for the exit status.
 
 use std::fs::File;
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
+
+use console::Term;
 
 use super::options::Common;
 use crate::commands::Status;
@@ -18,6 +20,16 @@ pub(super) enum Stream {
 }
 
 impl Common {
+    /// Fails, before any work is done, if the report that is asked for cannot be written.
+    pub(crate) fn check_format(&self) -> Result<(), Failure> {
+        if self.statistics && !report::statistics::can_write(self.format) {
+            return Err(Failure::new(
+                "--statistics writes --format human or json; --also-write gives a full report beside it",
+            ));
+        }
+        Ok(())
+    }
+
     /// Lets `write` fill `--output`, or else standard output.
     pub(crate) fn emit(
         &self,
@@ -50,16 +62,21 @@ impl Common {
         gate: Gate,
         outcome: &Outcome,
     ) -> Result<(), Failure> {
-        let is_terminal = match stream {
-            Stream::Output => io::stdout().is_terminal(),
-            Stream::Error => io::stderr().is_terminal(),
+        let terminal = match stream {
+            Stream::Output => Term::stdout(),
+            Stream::Error => Term::stderr(),
         };
         let style = report::Style {
-            colour: self.output.is_none() && is_terminal && std::env::var_os("NO_COLOR").is_none(),
+            // This heeds `NO_COLOR`, and turns colours on in a console of Windows.
+            colour: self.output.is_none() && terminal.features().colors_supported(),
             strict: gate.strict,
         };
         emit_to(self.output.as_deref(), stream, |out| {
-            report::write(out, outcome, self.format, style)
+            if self.statistics {
+                report::statistics::write(out, outcome, self.format)
+            } else {
+                report::write(out, outcome, self.format, style)
+            }
         })?;
         for (format, file) in &self.also_write {
             let style = report::Style {

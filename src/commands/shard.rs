@@ -17,12 +17,13 @@ use crate::model::kind::Kind;
 use crate::settings::Settings;
 
 /// The options in which the jobs of one run may differ.
-const OF_ONE_JOB: [&str; 6] = [
+const OF_ONE_JOB: [&str; 7] = [
     "--shard",
     "--jobs",
     "--format",
     "--output",
     "--also-write",
+    "--statistics",
     "--write-baseline",
 ];
 

@@ -17,5 +17,6 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
         );
         writeln!(out, "{}", printable(&line))?;
     }
-    summary::write(out, outcome)
+    summary::write_not_checked(out, outcome, str::to_owned)?;
+    summary::write_closing(out, outcome)
 }

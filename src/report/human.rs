@@ -10,14 +10,16 @@ use miette::{
 };
 
 use super::printable::printable;
-use super::{plain, summary};
-use crate::finding::{Excerpt, Finding, Outcome, Severity, plural};
+use super::{brevity, plain, statistics, summary};
+use crate::finding::{Excerpt, Finding, Location, Outcome, Severity, list, plural};
 
-/// Past this many findings, the reader is better served by a few of each rule and a count.
+/// Past this many findings, the reader is better served by a few of each rule and the table.
 const SHOWN_IN_ALL: usize = 100;
-const SHOWN_OF_A_RULE: usize = 10;
+const SHOWN_ERRORS_OF_A_RULE: usize = 10;
+const SHOWN_WARNINGS_OF_A_RULE: usize = 3;
 const SHOWN_RELATED: usize = 8;
 
+/// A terminal shows the end of a report, so what matters most comes last.
 pub(super) fn write(out: &mut dyn Write, outcome: &Outcome, colour: bool) -> io::Result<()> {
     let theme = if colour {
         GraphicalTheme::unicode()
@@ -28,14 +30,41 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome, colour: bool) -> io:
         .with_context_lines(0)
         .with_wrap_lines(false)
         .with_links(false);
-    let most = if outcome.findings.len() > SHOWN_IN_ALL {
-        SHOWN_OF_A_RULE
-    } else {
-        SHOWN_IN_ALL
+    let findings = &outcome.findings;
+    let warnings_left = draw(out, &handler, findings, Severity::Warning)?;
+    summary::write_not_checked(out, outcome, brevity::with_short_paths)?;
+    if !outcome.not_checked.is_empty() && !findings.is_empty() {
+        writeln!(out)?;
+    }
+    let errors_left = draw(out, &handler, findings, Severity::Error)?;
+    if findings.len() > 1 {
+        statistics::write_table(out, findings)?;
+    }
+    let left = [(errors_left, "error"), (warnings_left, "warning")];
+    let left = left.into_iter().filter(|&(count, _)| count > 0);
+    let left = Vec::from_iter(left.map(|(count, noun)| plural(count, noun)));
+    if !left.is_empty() {
+        let left = list(left, 2);
+        writeln!(out, "Not shown: {left}; `--format concise` lists all.")?;
+    }
+    summary::write_closing(out, outcome)
+}
+
+/// Draws the findings of one severity, and returns how many of them it left out.
+fn draw(
+    out: &mut dyn Write,
+    handler: &GraphicalReportHandler,
+    findings: &[Finding],
+    severity: Severity,
+) -> io::Result<usize> {
+    let most = match severity {
+        _ if findings.len() <= SHOWN_IN_ALL => SHOWN_IN_ALL,
+        Severity::Error => SHOWN_ERRORS_OF_A_RULE,
+        Severity::Warning => SHOWN_WARNINGS_OF_A_RULE,
     };
     let mut seen: BTreeMap<_, usize> = BTreeMap::new();
-    for finding in &outcome.findings {
-        let seen = seen.entry((finding.rule.id, finding.severity)).or_default();
+    for finding in findings.iter().filter(|it| it.severity == severity) {
+        let seen = seen.entry(finding.rule.id).or_default();
         *seen += 1;
         if *seen <= most {
             let mut text = String::new();
@@ -45,19 +74,14 @@ pub(super) fn write(out: &mut dyn Write, outcome: &Outcome, colour: bool) -> io:
             writeln!(out, "{text}")?;
         }
     }
-    for ((id, severity), count) in seen.into_iter().filter(|&(_, count)| count > most) {
-        writeln!(
-            out,
-            "Not shown: {} of {id}; `--format concise` lists all.",
-            plural(count - most, &format!("more {}", severity.name()))
-        )?;
-    }
-    summary::write(out, outcome)
+    Ok(seen.values().map(|count| count.saturating_sub(most)).sum())
 }
 
 #[derive(Debug)]
 struct Shown<'a> {
     finding: &'a Finding,
+    /// The finding's message, then those of the related places that are shown.
+    messages: Vec<String>,
     line: Option<SourceLine>,
 }
 
@@ -68,16 +92,40 @@ impl<'a> Shown<'a> {
             .excerpt
             .as_ref()
             .map(|excerpt| SourceLine::new(&finding.location.path, excerpt));
-        Self { finding, line }
+        let mut messages = vec![plain::counted_message(finding)];
+        let related = finding.related.iter().take(SHOWN_RELATED);
+        messages.extend(related.map(|(_, message)| message.clone()));
+        brevity::shorten_names(&mut messages);
+        Self {
+            finding,
+            messages,
+            line,
+        }
+    }
+
+    /// A related place and what is said of it.
+    fn related(&self, location: &Location, message: &str) -> String {
+        let own = &self.finding.location.path;
+        match location.line() {
+            Some(line) if location.path == *own => format!("line {line}: {message}"),
+            _ if brevity::is_long(&location.path) => {
+                let place = brevity::path_beside(&location.to_string(), own);
+                format!("{message}: {place}")
+            }
+            _ => format!("{location}: {message}"),
+        }
     }
 }
 
 impl Display for Shown<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.line.is_none() {
-            write!(out, "{}: ", printable(&self.finding.location.path))?;
+        let path = printable(&self.finding.location.path);
+        let message = printable(&self.messages[0]);
+        match self.line {
+            Some(_) => write!(out, "{message}"),
+            None if brevity::is_long(&path) => write!(out, "{message}\nin {path}"),
+            None => write!(out, "{path}: {message}"),
         }
-        out.write_str(&printable(&plain::counted_message(self.finding)))
     }
 }
 
@@ -100,22 +148,11 @@ impl Diagnostic for Shown<'_> {
     }
 
     fn help<'a>(&'a self) -> Option<Box<dyn Display + 'a>> {
-        let Finding {
-            help,
-            related,
-            location: own,
-            ..
-        } = self.finding;
+        let Finding { help, related, .. } = self.finding;
+        // The advice keeps its names whole, since it may say to type them.
         let mut lines: Vec<String> = help.iter().cloned().collect();
-        lines.extend(
-            related
-                .iter()
-                .take(SHOWN_RELATED)
-                .map(|(location, message)| match location.line() {
-                    Some(line) if location.path == own.path => format!("line {line}: {message}"),
-                    _ => format!("{location}: {message}"),
-                }),
-        );
+        let places = related.iter().zip(&self.messages[1..]);
+        lines.extend(places.map(|((location, _), message)| self.related(location, message)));
         if related.len() > SHOWN_RELATED {
             lines.push(format!("and {} more", related.len() - SHOWN_RELATED));
         }

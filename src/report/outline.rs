@@ -64,7 +64,7 @@ fn write_table(out: &mut dyn Write, rows: &[&Map<String, Value>]) -> io::Result<
     )
 }
 
-fn write_columns(
+pub(super) fn write_columns(
     out: &mut dyn Write,
     lines: &[Vec<String>],
     is_number: &[bool],

@@ -102,7 +102,7 @@ fn result(finding: &Finding, rule_index: usize, earlier: usize) -> Value {
     let related = finding.related.iter().enumerate().map(|(id, (location, text))| {
         json!({"id": id, "physicalLocation": place(location), "message": message(text)})
     });
-    // No line enters it, so an alert outlives the edits around it.
+    // No line enters it, so it outlives edits. GitHub ignores it, and hashes the line's text.
     let identity = [
         finding.rule.id,
         &finding.location.stable_path,

@@ -6,17 +6,22 @@ use std::io::{self, Write};
 use super::printable::printable;
 use crate::finding::{Extent, Outcome, RunCounts, Summary, list, plural};
 
-pub(super) fn write(out: &mut dyn Write, outcome: &Outcome) -> io::Result<()> {
+/// `word` may shorten the description of what was not checked.
+pub(super) fn write_not_checked(
+    out: &mut dyn Write,
+    outcome: &Outcome,
+    word: fn(&str) -> String,
+) -> io::Result<()> {
     for entry in &outcome.not_checked {
         writeln!(
             out,
             "Not checked [{}]: {}: {}",
             entry.id,
-            printable(&entry.what),
+            printable(&word(&entry.what)),
             printable(&entry.why)
         )?;
     }
-    write_closing(out, outcome)
+    Ok(())
 }
 
 /// All but what was not checked.

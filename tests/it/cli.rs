@@ -1,6 +1,6 @@
 //! Arguments, exit status, `rules` and `explain`.
 
-use crate::support::Project;
+use crate::support::{Project, Ran};
 
 #[test]
 fn a_path_that_does_not_exist_is_refused() {
@@ -63,6 +63,11 @@ fn the_help_of_a_command_lists_only_the_options_that_it_uses() {
         ("schema", "--tensile --dialect", "--format --gpu-targets"),
         ("combine", "--strict --also-write sarif", "--ignore --shard"),
         ("emulate", "--baseline --select", "--shard --overlay"),
+        (
+            "init",
+            "--gpu-targets --select",
+            "--format --output --baseline",
+        ),
         ("run", "--shard --baseline junit", "--tensile --known-bugs"),
     ] {
         for line in [[command, "-h"], [command, "--help"], ["help", command]] {
@@ -81,5 +86,22 @@ fn a_shared_option_works_on_either_side_of_a_command_whose_help_lacks_it() {
         ["--format=json", "--strict", "rules"],
     ] {
         assert!(project.run(&line).json.is_array(), "{line:?}");
+    }
+}
+
+#[test]
+fn the_list_of_rules_fits_the_terminal_with_one_line_for_each() {
+    let project = Project::new();
+    let whole = project.run(&["rules", "--format", "concise"]).stdout;
+    assert!(whole.lines().all(|line| line.ends_with('.')), "{whole}");
+    for width in [60, 80, 120] {
+        let mut command = project.command();
+        let cut = Ran::of(command.env("COLUMNS", width.to_string()).arg("rules")).stdout;
+        assert_eq!(cut.lines().count(), whole.lines().count());
+        for (cut, whole) in cut.lines().zip(whole.lines()) {
+            assert!(cut.chars().count() <= width, "{cut}");
+            assert!(whole.starts_with(cut.trim_end_matches('…')), "{cut}");
+            assert_eq!(cut == whole, whole.chars().count() <= width, "{cut}");
+        }
     }
 }

@@ -24,6 +24,8 @@ mod fix;
 mod gpu;
 mod header;
 mod host_library;
+mod human;
+mod init;
 mod input_layers;
 mod install;
 mod known_bugs;
