@@ -18,19 +18,26 @@ inputs:
     description: Also write SARIF to this file.
     default: ""
   install:
-    description: Build tl-lint from this action's source. With false, it must be on the PATH.
+    description: With wheel, take the released wheel. With true, build this action's source. With false, tl-lint must be on the PATH.
     default: "true"
 
 runs:
   using: composite
   steps:
+    - name: Install the wheel
+      if: inputs.install == 'wheel'
+      shell: bash
+      run: |
+        version=$(sed -n 's/^version = "\(.*\)"$/\1/p' "$GITHUB_ACTION_PATH/Cargo.toml")
+        pipx install --pip-args=--only-binary=tl-lint "tl-lint==$version"
+
     - name: Identify the source
       id: source
       if: inputs.install == 'true'
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
-        hash=$(find Cargo.toml Cargo.lock src schemas -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)
+        hash=$(find Cargo.toml Cargo.lock build.rs crates src schemas -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)
         echo "hash=$hash" >> "$GITHUB_OUTPUT"
         echo "$RUNNER_TEMP/tl-lint/bin" >> "$GITHUB_PATH"
 

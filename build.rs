@@ -10,6 +10,10 @@ const SHIM: &str = "src/exec/emulator/shim";
 #[allow(clippy::print_stdout)]
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed={SHIM}");
+    // The main thread reads files too, and Windows would give it only 1 MiB of stack.
+    if env::var("CARGO_CFG_TARGET_ENV")? == "msvc" {
+        println!("cargo::rustc-link-arg-bins=/STACK:{}", 8 << 20);
+    }
     if env::var("CARGO_CFG_TARGET_OS")? != "linux" {
         return Ok(());
     }

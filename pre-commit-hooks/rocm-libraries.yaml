@@ -4,19 +4,23 @@
 # passes a deleted file. So tl-lint takes no list, and asks git: for the index, or in CI for the
 # range that `pre-commit run --from-ref A --to-ref B` names.
 repos:
-  - repo: https://github.com/OWNER/tl-lint
-    rev: v0.1.0
+  - repo: local
     hooks:
       - id: tl-lint
-        args: [--staged]
+        name: tl-lint
+        entry: tl-lint --staged
+        language: python
+        additional_dependencies: [tl-lint==0.1.0]
         pass_filenames: false
         always_run: true
         stages: [pre-commit, pre-merge-commit, pre-push]
       # The whole tree, which `--all-files` cannot ask of the hook above:
       #   pre-commit run --hook-stage manual tl-lint-all
-      - id: tl-lint
-        alias: tl-lint-all
+      - id: tl-lint-all
         name: tl-lint (whole tree)
+        entry: tl-lint
+        language: python
+        additional_dependencies: [tl-lint==0.1.0]
         pass_filenames: false
         always_run: true
         stages: [manual]

@@ -24,6 +24,7 @@ mod fix;
 mod gpu;
 mod header;
 mod host_library;
+mod hooks;
 mod human;
 mod init;
 mod input_layers;
