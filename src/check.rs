@@ -20,6 +20,7 @@ mod locate;
 mod logic;
 mod manifest;
 mod ninja;
+mod previous;
 pub(crate) mod progress;
 mod rebuild;
 pub(crate) mod run;
@@ -44,6 +45,7 @@ pub(crate) fn everything(context: &Context<'_>) -> Report {
         arch::check,
         header::check,
         built::check,
+        previous::check,
         manifest::check,
         host_library::check,
         install::check,

@@ -54,7 +54,7 @@ pub(crate) enum Command {
     GpuWorker,
     /// List the files of a built library that --gpu-targets need
     Files(commands::files::FilesOptions),
-    /// Show what a logic file, catalog, code object, host library or library folder holds
+    /// Show what a library or a tree of logic serves, or what a config or another file holds
     Inspect(commands::inspect::InspectOptions),
     /// Show what changed between two logic files, trees or built libraries
     Diff(commands::diff::DiffOptions),
@@ -64,9 +64,10 @@ pub(crate) enum Command {
     Completions { shell: clap_complete::Shell },
     /// List the rules, each cut to the terminal's width unless the format is concise
     Rules,
-    /// Show what a rule checks, why, and how to mend its findings
+    /// Show what a rule checks and how to mend its findings, or what a parameter may be
     Explain {
-        /// A rule id, or a family such as `logic/`
+        /// A rule id, a family such as `logic/`, or a parameter such as DepthU
+        #[arg(value_name = "NAME")]
         rule: String,
     },
 }

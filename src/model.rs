@@ -21,6 +21,7 @@ pub(crate) mod manifest;
 pub(crate) mod ninja;
 pub(crate) mod product;
 pub(crate) mod rebuild;
+pub(crate) mod release;
 pub(crate) mod service;
 pub(crate) mod tables;
 pub(crate) mod target;

@@ -17,6 +17,7 @@ pub(crate) mod manifest;
 pub(crate) mod ninja;
 pub(crate) mod object;
 pub(crate) mod rebuild;
+pub(crate) mod release;
 pub(crate) mod run;
 pub(crate) mod waiver;
 pub(crate) mod yaml;
@@ -39,6 +40,7 @@ pub(crate) static FAMILIES: &[&Family] = &[
     &ninja::FAMILY,
     &object::FAMILY,
     &rebuild::FAMILY,
+    &release::FAMILY,
     &run::FAMILY,
     &waiver::FAMILY,
     &yaml::FAMILY,

@@ -39,6 +39,8 @@ pub(crate) struct Settings {
     pub(crate) manifest: bool,
     /// The folders of logic that the built libraries must follow, as absolute paths.
     pub(crate) logic: Vec<PathBuf>,
+    /// The folders or packages of the earlier release, as they were typed.
+    pub(crate) previous: Vec<PathBuf>,
     /// The program that assembles custom kernels. Only the command line can name one.
     pub(crate) assembler: Option<PathBuf>,
     pub(crate) config_file: Option<PathBuf>,

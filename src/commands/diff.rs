@@ -14,9 +14,7 @@ use super::Status;
 use crate::commands::options::Common;
 use crate::failure::Failure;
 use crate::input::source::Source;
-use crate::model::difference::{
-    Difference, Fate, FileChange, LogicChanges, TargetChange, Unreadable,
-};
+use crate::model::difference::{Difference, Fate, FileChange, LogicChanges, Unreadable};
 use crate::model::logic::Logic;
 use crate::report::{self, Format};
 
@@ -41,14 +39,13 @@ pub(crate) fn run(options: &DiffOptions, common: &Common) -> Result<Status, Fail
     let targets = common.settings()?.targets;
     let (sides, has_unchanged) = Side::both(&options.old, &options.new)?;
     let mut difference = Difference::default();
-    let offers =
-        (sides.each_ref()).map(|side| built::offer(side, &targets, &mut difference.unreadable));
+    let (built, is_built) = built::compare(&sides, &targets, &mut difference.unreadable);
+    difference.built = built;
     // A library has told of its own files already.
     let told = BTreeSet::from_iter(difference.unreadable.iter().map(|it| it.path.clone()));
     let unreadable = sides.iter().flat_map(Side::unreadable);
     (difference.unreadable).extend(unreadable.filter(|it| !told.contains(&it.path)));
 
-    let is_built = offers.each_ref().map(|offer| !offer.is_empty());
     let has_logic = sides.each_ref().map(|side| !side.logic.is_empty());
     match (is_built, has_logic) {
         ([true, false], [false, true]) | ([false, true], [true, false]) => {
@@ -65,7 +62,6 @@ pub(crate) fn run(options: &DiffOptions, common: &Common) -> Result<Status, Fail
         _ => {}
     }
 
-    difference.targets = TargetChange::between(&offers[0], &offers[1]);
     let compared = pairs(&sides)
         .into_par_iter()
         .map(|pair| compare(&sides, pair));

@@ -1,14 +1,30 @@
-//! `tl-lint explain RULE`: a rule's documentation.
+//! `tl-lint explain NAME`: a rule's documentation, or what a parameter of the generator may be.
+
+mod parameter;
+
+use std::path::PathBuf;
+
+use serde_json::Value;
 
 use super::Status;
 use super::rules::as_json;
 use crate::commands::options::Common;
 use crate::failure::Failure;
+use crate::finding::nearest;
+use crate::input::roots::Roots;
+use crate::input::tables::TableChoice;
+use crate::input::workspace::Workspace;
+use crate::model::dialect::Dialect;
+use crate::model::tables::Tables;
 use crate::report::Format;
 use crate::{rules, settings};
 
-pub(crate) fn run(selector: &str, common: &Common) -> Result<Status, Failure> {
-    let named = settings::matching(&rules::all(), selector)?;
+pub(crate) fn run(name: &str, common: &Common) -> Result<Status, Failure> {
+    let named = match settings::matching(&rules::all(), name) {
+        Ok(named) => named,
+        Err(no_rule) if name.contains(['/', '-']) => return Err(no_rule),
+        Err(no_rule) => return explain_parameter(name, no_rule, common),
+    };
     common.emit(|out| {
         named.iter().try_for_each(|rule| match common.format {
             Format::Json => writeln!(out, "{:#}", as_json(rule)),
@@ -20,6 +36,50 @@ pub(crate) fn run(selector: &str, common: &Common) -> Result<Status, Failure> {
                 rule.docs()
             ),
         })
+    })?;
+    Ok(Status::Passed)
+}
+
+/// Goes by the tables that a config in the current folder would be checked with.
+fn explain_parameter(name: &str, no_rule: Failure, common: &Common) -> Result<Status, Failure> {
+    let settings = common.settings()?;
+    let workspace = Workspace::new(Roots::named(&[PathBuf::from(".")])?);
+    workspace.require_tables(&settings)?;
+    let here = workspace.roots.list.first();
+    let checkout = here.and_then(|here| workspace.checkout_for(&settings, &here.path));
+    let candidates = TableChoice::new(checkout, settings.dialect, &[]).candidates;
+    let entries = parameter::find(name, &candidates);
+    if entries.is_empty() {
+        let has_it =
+            |&dialect: &Dialect| parameter::names(Tables::bundled(dialect)).any(|it| it == name);
+        let names = || {
+            candidates
+                .iter()
+                .flat_map(|tables| parameter::names(tables))
+        };
+        let for_a = format!("{name}A");
+        let advice = if names().any(|other| other == for_a) {
+            format!("it is set for each operand, as `{name}A` and `{name}B`")
+        } else if let Some(dialect) = Dialect::ALL.into_iter().rev().find(has_it) {
+            format!("{dialect} has it, and this generator does not")
+        } else if let Some(near) = nearest(name, names()) {
+            format!("did you mean `{near}`?")
+        } else {
+            return Err(Failure::new(format!(
+                "{no_rule}\nIt is no parameter of the generator either."
+            )));
+        };
+        return Err(Failure::new(format!(
+            "`{name}` is neither a rule nor a parameter; {advice}"
+        )));
+    }
+    common.emit(|out| match common.format {
+        Format::Json => writeln!(
+            out,
+            "{:#}",
+            Value::from_iter(entries.iter().map(|it| it.as_json()))
+        ),
+        _ => entries.iter().try_for_each(|entry| entry.write(out)),
     })?;
     Ok(Status::Passed)
 }

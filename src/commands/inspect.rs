@@ -1,9 +1,12 @@
-//! `tl-lint inspect`: what a file or a library folder holds.
+//! `tl-lint inspect`: what a file, a library or a tree of logic holds.
 //!
 //! Each kind of input is described once, as JSON. The form for people is a rendering of that.
 
 mod built;
+mod config;
+mod coverage;
 mod logic;
+mod logic_tree;
 
 use std::path::{Path, PathBuf};
 
@@ -16,17 +19,45 @@ use crate::failure::Failure;
 use crate::input::inventory::{Entry, Inventory};
 use crate::input::roots::Roots;
 use crate::input::workspace::Workspace;
+use crate::model::code_object::{Image, ObjectFile};
 use crate::model::kind::Kind;
+use crate::model::product::Product;
 use crate::report::{Format, outline};
+use crate::settings::Settings;
 
 #[derive(Debug, Args)]
 pub(crate) struct InspectOptions {
-    /// A logic file, catalog, code object, host library, library folder, prefix or package
+    /// A library folder, prefix or package; a folder of logic or of code objects; or one file
     path: PathBuf,
 
     /// Also list every kernel or solution of a file
     #[arg(long)]
     details: bool,
+}
+
+/// What every description goes by.
+struct Look<'a> {
+    workspace: &'a Workspace,
+    settings: &'a Settings,
+    details: bool,
+    /// JSON also has the problem types as catalogs spell them, and people get only their words.
+    is_json: bool,
+}
+
+impl Look<'_> {
+    /// The images of `code` that are for the targets, if any were given.
+    fn images<'c>(&self, code: &'c ObjectFile, product: Option<Product>) -> Vec<&'c Image> {
+        let targets = self.settings.targets.requested(product);
+        let is_asked_for = |image: &&Image| {
+            targets.is_none_or(|targets| {
+                targets.iter().any(|target| {
+                    image.may_run_on(&target.processor)
+                        && (image.target.as_ref()).is_none_or(|own| own.shares_features(target))
+                })
+            })
+        };
+        code.images.iter().filter(is_asked_for).collect()
+    }
 }
 
 pub(crate) fn run(options: &InspectOptions, common: &Common) -> Result<Status, Failure> {
@@ -47,9 +78,16 @@ pub(crate) fn run(options: &InspectOptions, common: &Common) -> Result<Status, F
             format_args!("cannot be read: {why}"),
         ));
     }
+    workspace.require_tables(&settings)?;
+    let look = Look {
+        workspace: &workspace,
+        settings: &settings,
+        details: options.details,
+        is_json: common.format == Format::Json,
+    };
     let description = match &inventory.entries[..] {
-        [entry] if entry.is_named => describe_file(&workspace, entry, options.details)?,
-        _ => built::libraries(&workspace, &inventory, &settings.targets)?,
+        [entry] if entry.is_named => describe_file(&look, entry)?,
+        _ => describe_folder(&look, &inventory, &options.path)?,
     };
     let mut document = Map::from_iter([
         ("version".into(), 1.into()),
@@ -66,16 +104,37 @@ pub(crate) fn run(options: &InspectOptions, common: &Common) -> Result<Status, F
     Ok(Status::Passed)
 }
 
-fn describe_file(workspace: &Workspace, entry: &Entry, details: bool) -> Result<Value, Failure> {
+fn describe_file(look: &Look<'_>, entry: &Entry) -> Result<Value, Failure> {
     match entry.kind {
-        Kind::Catalog | Kind::CodeObject => built::file(workspace, entry, details),
-        Kind::Logic => logic::file(workspace, entry, details),
-        Kind::HostLibrary => built::host_library(workspace, entry, details),
+        Kind::Catalog | Kind::CodeObject => built::file(look, entry),
+        Kind::Logic => logic::file(look.workspace, entry, look.details),
+        Kind::Config => config::file(look, &entry.path),
+        Kind::HostLibrary => built::host_library(look, entry),
         _ => Err(cannot_inspect(
-            workspace,
+            look.workspace,
             &entry.path,
-            "is no logic file, catalog, code object or host library",
+            "is no logic file, benchmark config, catalog, code object or host library",
         )),
+    }
+}
+
+fn describe_folder(look: &Look<'_>, inventory: &Inventory, typed: &Path) -> Result<Value, Failure> {
+    let workspace = look.workspace;
+    let logic = Vec::from_iter(inventory.of_kind(Kind::Logic));
+    let mut code = Vec::from_iter(inventory.of_kind(Kind::CodeObject));
+    code.retain(|entry| workspace.is_built_file(entry));
+    // A checkout has catalogs in YAML among its sources, as samples with no code.
+    if !workspace.find_libraries(inventory).is_empty() && (logic.is_empty() || !code.is_empty()) {
+        built::libraries(look, inventory)
+    } else if !logic.is_empty() {
+        Ok(logic_tree::folder(look, logic))
+    } else if !code.is_empty() {
+        Ok(built::code_objects(look, &code))
+    } else {
+        Err(Failure::new(format!(
+            "there is no built library in {}, and no logic file or code object",
+            typed.display()
+        )))
     }
 }
 

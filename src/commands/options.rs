@@ -29,6 +29,10 @@ pub(crate) struct LintOptions {
     #[arg(long, value_name = "DIR", requires = "manifest")]
     pub(crate) logic: Vec<PathBuf>,
 
+    /// Nothing may be lost that the release in OLD served or exported: a folder, prefix or package
+    #[arg(long, value_name = "OLD", requires = "manifest")]
+    pub(crate) previous: Vec<PathBuf>,
+
     /// Check only what differs from the merge base with REF, and what depends on that
     #[arg(long, value_name = "REF", conflicts_with = "staged")]
     pub(crate) changed_since: Option<String>,

@@ -97,6 +97,7 @@ pub(crate) enum Applies {
     Always,
     UnderManifest,
     UnderLogic,
+    UnderPrevious,
     ToNewFiles,
     /// They compare with the base of a change. Another run has another base, so their silence never
     /// makes a waiver stale.

@@ -4,5 +4,7 @@ mod contents;
 mod host_library;
 mod listing;
 mod reading;
+mod releases;
 
-pub(crate) use self::reading::{Targeted, read_files, read_reachable_catalogs};
+pub(crate) use self::reading::{Targeted, read_all_for, read_files, read_reachable_catalogs};
+pub(crate) use self::releases::Releases;

@@ -10,6 +10,7 @@ use super::files::Files;
 use super::layouts::Layouts;
 use super::roots::Roots;
 use super::tables::TableChoice;
+use crate::failure::Failure;
 use crate::model::dialect::Dialect;
 use crate::settings::Settings;
 
@@ -64,9 +65,17 @@ impl Workspace {
         self.checkouts.project_of(&self.files, checkout)
     }
 
-    /// Whether `--tensile` may name this folder.
-    pub(crate) fn holds_tables(&self, folder: &Path) -> bool {
-        self.checkouts.exist_in(&self.files, folder)
+    /// Fails if `--tensile` names a folder that holds no tables.
+    pub(crate) fn require_tables(&self, settings: &Settings) -> Result<(), Failure> {
+        match &settings.tensile {
+            Some(folder) if !self.checkouts.exist_in(&self.files, folder) => {
+                Err(Failure::new(format!(
+                    "--tensile {}: it holds neither a Common.py nor a Common/GlobalParameters.py with globalParameters",
+                    self.roots.show(folder)
+                )))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The tables for a file whose form allows only the `fitting` dialects.

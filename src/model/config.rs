@@ -2,6 +2,7 @@
 
 pub(crate) mod marks;
 mod parts;
+pub(crate) mod search;
 
 use std::path::Path;
 
@@ -109,6 +110,8 @@ pub(crate) struct Group<'a> {
     pub(crate) fork: Vec<Setting<'a>>,
     /// The parameters in `Groups`, where a value stands bare and not in a list.
     pub(crate) grouped: Vec<Setting<'a>>,
+    /// The lists in `Groups`. A kernel takes one entry of each.
+    pub(crate) choices: Vec<&'a [Node]>,
     pub(crate) sizes: Vec<Setting<'a>>,
     pub(crate) final_arguments: Vec<Setting<'a>>,
     pub(crate) custom_kernels: Vec<&'a Node>,

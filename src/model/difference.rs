@@ -99,9 +99,6 @@ fn differing<S: Ord + ToString>(old: &BTreeMap<S, S>, new: &BTreeMap<S, S>) -> V
         .collect()
 }
 
-/// How many solutions a built library has, by target and problem type.
-pub(crate) type Offer = BTreeMap<String, BTreeMap<String, usize>>;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Fate {
@@ -117,40 +114,6 @@ impl Fate {
             (_, None) => Self::Removed,
             _ => Self::Changed,
         }
-    }
-}
-
-#[derive(Debug, Serialize)]
-pub(crate) struct TargetChange {
-    pub(crate) target: String,
-    pub(crate) status: Fate,
-    pub(crate) old_solutions: usize,
-    pub(crate) new_solutions: usize,
-    pub(crate) problem_types_gained: Vec<String>,
-    pub(crate) problem_types_lost: Vec<String>,
-}
-
-impl TargetChange {
-    pub(crate) fn between(old: &Offer, new: &Offer) -> Vec<Self> {
-        let none = BTreeMap::new();
-        let targets: BTreeSet<_> = old.keys().chain(new.keys()).collect();
-        let change = |target: &String| {
-            let [before, after] = [old, new].map(|offer| offer.get(target).unwrap_or(&none));
-            let only_in = |own: &BTreeMap<String, _>, other: &BTreeMap<_, _>| {
-                let lacking = own.keys().filter(|&name| !other.contains_key(name));
-                lacking.cloned().collect()
-            };
-            Self {
-                target: target.clone(),
-                status: Fate::of(old.get(target), new.get(target)),
-                old_solutions: before.values().sum(),
-                new_solutions: after.values().sum(),
-                problem_types_gained: only_in(after, before),
-                problem_types_lost: only_in(before, after),
-            }
-        };
-        let changed = targets.into_iter().filter(|&it| old.get(it) != new.get(it));
-        changed.map(change).collect()
     }
 }
 
@@ -174,6 +137,7 @@ pub(crate) struct Unreadable {
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct Difference {
     pub(crate) files: Vec<FileChange>,
-    pub(crate) targets: Vec<TargetChange>,
+    #[serde(flatten)]
+    pub(crate) built: super::release::ReleaseChange,
     pub(crate) unreadable: Vec<Unreadable>,
 }

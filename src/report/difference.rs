@@ -1,5 +1,6 @@
 //! The report of `tl-lint diff`, as text, Markdown or JSON.
 
+mod built;
 mod totals;
 
 use std::io::{self, Write};
@@ -12,7 +13,6 @@ use super::printable::printable;
 use crate::finding::{list, plural};
 use crate::model::difference::{
     ChangedValue, Difference, Fate, FileChange, LogicChanges, Named, Route, SizeChange,
-    TargetChange,
 };
 
 const LINES_AS_TEXT: usize = 20;
@@ -98,7 +98,7 @@ fn chapters(difference: &Difference) -> Vec<Chapter> {
         lists: Vec::new(),
     });
     let mut chapters: Vec<_> = unreadable
-        .chain(difference.targets.iter().map(target))
+        .chain(built::chapters(&difference.built))
         .chain(difference.files.iter().map(file))
         .collect();
     for chapter in &mut chapters {
@@ -115,33 +115,6 @@ fn counted<T>(
 ) -> (String, Vec<String>) {
     let heading = format!("{} {verb}", plural(items.len(), noun));
     (heading, items.iter().map(line).collect())
-}
-
-fn target(change: &TargetChange) -> Chapter {
-    let (old, new) = (change.old_solutions, change.new_solutions);
-    let (gained, lost) = (&change.problem_types_gained, &change.problem_types_lost);
-    let whole = |types: &[_], count| {
-        format!(
-            "{} and {}",
-            plural(types.len(), "problem type"),
-            plural(count, "solution")
-        )
-    };
-    let mut lists = Vec::new();
-    let gist = match change.status {
-        Fate::Added => format!("target gained, with {}", whole(gained, new)),
-        Fate::Removed => format!("target lost, with {}", whole(lost, old)),
-        Fate::Changed => {
-            lists.push(counted("problem type", "lost", lost, String::clone));
-            lists.push(counted("problem type", "gained", gained, String::clone));
-            format!("{old} -> {}", plural(new, "solution"))
-        }
-    };
-    Chapter {
-        name: change.target.clone(),
-        gist,
-        lists,
-    }
 }
 
 fn file(change: &FileChange) -> Chapter {

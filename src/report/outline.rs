@@ -124,7 +124,7 @@ fn cell(key: &str, value: &Value) -> String {
     }
 }
 
-fn size(bytes: f64) -> String {
+pub(super) fn size(bytes: f64) -> String {
     let units =
         [("GiB", 30), ("MiB", 20), ("KiB", 10)].map(|(unit, bits)| (unit, f64::from(1 << bits)));
     match units.into_iter().find(|&(_, scale)| bytes >= scale) {

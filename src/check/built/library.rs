@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use rustc_hash::FxHashSet;
-
 use super::host_library::Host;
 use crate::check::Context;
 use crate::check::context::Job;
 use crate::check::rebuild::{self, LogicFolder};
 use crate::finding::Report;
-use crate::input::library::{read_files, read_reachable_catalogs};
+use crate::input::library::read_all_for;
 use crate::model::library::name;
 use crate::model::library::{Contents, Library, LibraryFile, Resolution};
 use crate::model::target::{TargetId, is_generic, runs_on};
@@ -80,21 +78,7 @@ fn read(context: &Context<'_>, library: &mut Library, requested: &[TargetId], re
             .map(|read| read.unwrap_or(Contents::Opaque)))
         .collect()
     };
-    if requested.is_empty() {
-        read_files(library, |_| true, read);
-        return;
-    }
-    // Catalogs first: they are what tells which files the targets use.
-    read_reachable_catalogs(library, requested, &mut read);
-    let wanted: FxHashSet<_> = (library.resolve(requested).iter())
-        .flat_map(|resolution| {
-            resolution
-                .files()
-                .chain(library.files_named_for(resolution))
-        })
-        .map(|file| file.path.clone())
-        .collect();
-    read_files(library, |file| wanted.contains(&file.path), read);
+    read_all_for(library, requested, &mut read);
 }
 
 /// Holds the catalogs to the loader's schema, and hides those that fail from the other rules, to

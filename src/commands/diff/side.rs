@@ -69,11 +69,14 @@ impl Side {
         let inventory = Inventory::take(&workspace, false);
         if let [entry] = &inventory.entries[..]
             && entry.is_named
-            && entry.kind != Kind::Logic
+            && !matches!(
+                entry.kind,
+                Kind::Logic | Kind::HostLibrary | Kind::CodeObject
+            )
             && inventory.unreadable.is_empty()
         {
             return Err(Failure::new(format!(
-                "{} is not a logic file; diff takes logic files, trees of them and library folders",
+                "{} is not a logic file; diff takes logic files, trees of them, library folders and binaries",
                 typed.display()
             )));
         }

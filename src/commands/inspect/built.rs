@@ -2,6 +2,7 @@
 
 mod file;
 mod library;
+mod loose;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,10 +10,38 @@ use serde_json::{Value, json};
 
 pub(super) use self::file::{file, host_library};
 pub(super) use self::library::libraries;
+pub(super) use self::loose::code_objects;
 use crate::model::catalog::Solution;
 use crate::model::code_object::Image;
 
-fn by_target<'a>(images: impl Iterator<Item = &'a Image>) -> Vec<Value> {
+fn kernel_count(images: &[&Image]) -> usize {
+    images
+        .iter()
+        .map(|image| image.object.kernels().len())
+        .sum()
+}
+
+fn kernel_list(images: &[&Image]) -> Vec<Value> {
+    let kernels = images.iter().flat_map(|image| {
+        image.object.kernels().iter().map(|kernel| {
+            let metadata = kernel.metadata.clone().unwrap_or_default();
+            json!({
+                "target": image.describe_target(),
+                "lds_bytes": metadata.lds_bytes,
+                "scratch_bytes": metadata.scratch_bytes,
+                "vgprs": metadata.vgprs,
+                "agprs": metadata.agprs,
+                "sgprs": metadata.sgprs,
+                "wave_size": metadata.wave_size,
+                "max_workgroup_size": metadata.max_workgroup_size,
+                "name": kernel.name,
+            })
+        })
+    });
+    kernels.collect()
+}
+
+fn by_target(images: &[&Image]) -> Vec<Value> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for image in images {
         groups
@@ -33,7 +62,7 @@ fn by_target<'a>(images: impl Iterator<Item = &'a Image>) -> Vec<Value> {
     rows.collect()
 }
 
-/// Each solution comes with the processor that it serves, if that is known.
+/// The problem types as catalogs spell them. Each solution comes with the processor that it serves, if that is known.
 fn problem_types<'a>(
     solutions: impl Iterator<Item = (&'a Solution, Option<&'a str>)>,
 ) -> Vec<Value> {

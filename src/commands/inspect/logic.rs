@@ -10,6 +10,7 @@ use crate::failure::Failure;
 use crate::input::inventory::Entry;
 use crate::input::workspace::Workspace;
 use crate::model::logic::{Logic, Solution};
+use crate::model::service::{Capability, Feature};
 
 pub(super) fn file(workspace: &Workspace, entry: &Entry, details: bool) -> Result<Value, Failure> {
     let failed = |why: &dyn std::fmt::Display| {
@@ -51,6 +52,7 @@ fn describe(logic: &Logic<'_>, bytes: u64, details: bool) -> Value {
         .iter()
         .filter_map(|solution| Some(solution.custom_kernel_name()?.0))
         .collect();
+    let capability = Capability::of_logic(&logic.problem_type);
     json!({
         "kind": "logic",
         "bytes": bytes,
@@ -61,6 +63,8 @@ fn describe(logic: &Logic<'_>, bytes: u64, details: bool) -> Value {
         "cu_count": header.cu_count,
         "devices": header.devices.value.iter().map(|device| &device.value).collect::<Vec<_>>(),
         "problem_type": logic.problem_type.family,
+        "serves": capability.gemm.to_string(),
+        "features": Feature::phrases(&capability.features),
         "library_type": header.library_type.value,
         "solutions": solutions.len(),
         "solutions_in_no_table": (!rows_of.is_empty()).then(|| solutions.iter().filter(|solution| rows(solution) == 0).count()),

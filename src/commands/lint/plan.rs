@@ -116,8 +116,9 @@ fn parts(
         for folder in &options.logic {
             settings.logic.push(from_here(folder)?);
         }
+        settings.previous.clone_from(&options.previous);
         settings.ninja.require(&options.ordered_after);
-        require_tables(workspace, &settings)?;
+        workspace.require_tables(&settings)?;
         let config_scope = ConfigScope {
             config_folders,
             ..ConfigScope::of(config)
@@ -148,15 +149,5 @@ fn add_waived(roots: &Roots, settings: &Settings, scope: &Scope, dependents: &mu
                 None => dependents.add(list, roots.list.iter().map(|root| root.path.clone())),
             }
         }
-    }
-}
-
-fn require_tables(workspace: &Workspace, settings: &Settings) -> Result<(), Failure> {
-    match &settings.tensile {
-        Some(folder) if !workspace.holds_tables(folder) => Err(Failure::new(format!(
-            "--tensile {}: it holds neither a Common.py nor a Common/GlobalParameters.py with globalParameters",
-            workspace.roots.show(folder)
-        ))),
-        _ => Ok(()),
     }
 }

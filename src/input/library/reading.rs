@@ -82,12 +82,12 @@ impl Workspace {
         all
     }
 
-    /// Reads every file of a library.
-    pub(crate) fn read_library(&self, library: &mut Library) {
-        read_files(library, |_| true, |files| self.read_in_parallel(files));
+    /// Reads the files of a library that are for `targets`, or all of them if there are none.
+    pub(crate) fn read_library(&self, library: &mut Library, targets: &[TargetId]) {
+        read_all_for(library, targets, &mut |files| self.read_in_parallel(files));
     }
 
-    fn read_in_parallel(&self, files: &[&LibraryFile]) -> Vec<Contents> {
+    pub(super) fn read_in_parallel(&self, files: &[&LibraryFile]) -> Vec<Contents> {
         files
             .par_iter()
             .map(|file| self.read_contents(file, Hashes::Skip))
@@ -112,6 +112,29 @@ pub(crate) fn read_files(
         file.contents = contents;
     }
     true
+}
+
+/// Reads the files that are for `targets`, or all of them if there are none.
+pub(crate) fn read_all_for(
+    library: &mut Library,
+    targets: &[TargetId],
+    read: &mut dyn FnMut(&[&LibraryFile]) -> Vec<Contents>,
+) {
+    if targets.is_empty() {
+        read_files(library, |_| true, read);
+        return;
+    }
+    // Catalogs first: they are what tells which files the targets use.
+    read_reachable_catalogs(library, targets, &mut *read);
+    let wanted: FxHashSet<_> = (library.resolve(targets).iter())
+        .flat_map(|resolution| {
+            resolution
+                .files()
+                .chain(library.files_named_for(resolution))
+        })
+        .map(|file| file.path.clone())
+        .collect();
+    read_files(library, |file| wanted.contains(&file.path), read);
 }
 
 /// Reads the catalogs that `targets` need, until those that were read name no more.

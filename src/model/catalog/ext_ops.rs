@@ -63,6 +63,19 @@ impl ExtOps {
         self.listed(processor).map(|it| (it.operation, it.kernel))
     }
 
+    /// Each operation for `processor`, with each data type that has a kernel for it.
+    pub(crate) fn offered<'s>(
+        &'s self,
+        processor: &str,
+    ) -> impl Iterator<Item = (&'s str, &'s str)> {
+        let gpus = (self.0.iter()).filter(move |(gpu, _)| processor_of(gpu) == processor);
+        gpus.flat_map(|(_, operations)| operations)
+            .flat_map(|(operation, types)| {
+                let types = types.iter().filter(|(_, kernels)| !kernels.is_empty());
+                types.map(move |(name, _)| (&**operation, &**name))
+            })
+    }
+
     pub(crate) fn listed<'s>(&'s self, processor: &str) -> impl Iterator<Item = ListedExtOp<'s>> {
         let gpus = (self.0.iter()).filter(move |(gpu, _)| processor_of(gpu) == processor);
         let lists = gpus.flat_map(|(_, operations)| operations);

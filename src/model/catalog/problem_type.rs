@@ -241,9 +241,24 @@ impl ProblemType {
         Capability::of_catalog(self, &[]).to_string()
     }
 
-    /// Its data types and operation as the catalog spells them.
-    pub(crate) fn identifier(&self) -> String {
-        identifier(&self.operation, &self.types)
+    /// Its data types and operation as the catalog spells them, and then its features.
+    pub(crate) fn identifier_with_features(&self) -> String {
+        let features = [
+            (self.uses_pointer_arrays, "pointer arrays"),
+            (self.is_grouped, "grouped"),
+            (self.is_gradient, "gradient"),
+            (self.writes_e, "auxiliary output"),
+            (self.bias.is_present(), "bias"),
+            (self.alpha_vector.is_present(), "alpha vector"),
+            (self.scale_ab.is_some(), "scaled A and B"),
+            (self.scales_cd, "scaled C and D"),
+            (self.activation.is_some(), "activation"),
+        ];
+        let present = features.into_iter().filter(|&(has, _)| has);
+        present.fold(
+            identifier(&self.operation, &self.types),
+            |text, (_, name)| format!("{text}, {name}"),
+        )
     }
 }
 

@@ -166,15 +166,17 @@ impl<'a> Reader<'a> {
             .section(node, "ForkParameters")
             .into_iter()
             .partition(|setting| setting.name == "Groups");
-        let mut grouped = Vec::new();
-        for choices in self.list(groups.last().map(|setting| setting.value), "`Groups`") {
-            let choices = self.list(Some(choices), "each item of `Groups`");
-            grouped.extend(self.flattened(choices, "a group in `Groups`"));
+        let (mut grouped, mut choices) = (Vec::new(), Vec::new());
+        for entries in self.list(groups.last().map(|setting| setting.value), "`Groups`") {
+            let entries = self.list(Some(entries), "each item of `Groups`");
+            grouped.extend(self.flattened(entries, "a group in `Groups`"));
+            choices.push(entries);
         }
         Group {
             common: self.section(node, "BenchmarkCommonParameters"),
             fork,
             grouped,
+            choices,
             ..Group::default()
         }
     }

@@ -3,12 +3,9 @@
 use std::fmt;
 
 use super::Service;
-use super::words::{Gemm, data_type, inputs, series};
+use super::words::{Gemm, XF32_MATH, data_type, inputs, series};
 use crate::model::catalog::{self, InputScale, Tensor, VectorAxis};
 use crate::model::logic;
-
-/// The mode of a GEMM that hipBLASLt and rocBLAS try again as plain f32 if it has no solution.
-pub(super) const XF32_MATH: &str = "xf32 math";
 
 /// Kernels with the activation `All` have these too, yet only hipSPARSELt could ever ask for them.
 const SPARSE_ACTIVATIONS: &str = "abs clippedrelu exp geluscaling leakyrelu sigmoid tanh";
@@ -249,7 +246,7 @@ impl fmt::Display for Capability {
         kinds.dedup();
         match kinds.is_empty() {
             true => self.gemm.fmt(out),
-            false => write!(out, "{} with {}", self.gemm, series(&kinds)),
+            false => write!(out, "{} with {}", self.gemm, series(&kinds, "and")),
         }
     }
 }

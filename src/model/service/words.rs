@@ -31,6 +31,9 @@ const DATA_TYPES: [(&str, &str, &str); 23] = [
     ("BFloat8Float8_fnuz", "B8F8N", "bf8_fnuz*f8_fnuz"),
 ];
 
+/// The mode of a GEMM that hipBLASLt tries again as plain f32 if it has no solution.
+pub(super) const XF32_MATH: &str = "xf32 math";
+
 /// `f16` for a catalog's `Half` or logic's `H`. A name that is not known stays as it is.
 pub(crate) fn data_type(name: &str) -> &str {
     let known = (DATA_TYPES.iter()).find(|&&(long, letter, _)| name == long || name == letter);
@@ -48,12 +51,12 @@ pub(super) fn inputs(a: &str, b: &str) -> String {
     }
 }
 
-/// "a, b and c".
-pub(super) fn series(items: &[String]) -> String {
+/// "a, b or c", with `conjunction` before the last.
+pub(crate) fn series(items: &[String], conjunction: &str) -> String {
     match items {
         [] => String::new(),
         [only] => only.clone(),
-        [others @ .., last] => format!("{} and {last}", others.join(", ")),
+        [others @ .., last] => format!("{} {conjunction} {last}", others.join(", ")),
     }
 }
 
@@ -87,7 +90,13 @@ impl Gemm {
         gemm
     }
 
-    /// The same in another layout, or in several: `NN, NT`.
+    pub(crate) fn without_xf32(&self) -> Self {
+        let mut plain = self.clone();
+        plain.modes.retain(|mode| mode != XF32_MATH);
+        plain
+    }
+
+    /// The same in another layout, or in several: `NN/NT`.
     pub(crate) fn in_layout(&self, layout: impl Into<String>) -> Self {
         Self {
             layout: layout.into(),

@@ -94,6 +94,24 @@ impl Allowed {
         if !self.lists.is_empty() {
             return self.describe_lists(rejected);
         }
+        format!("valid values are {}", self.scalars())
+    }
+
+    /// All that is allowed: a line for the single values, and one for each form of list.
+    pub(super) fn lines(&self) -> Vec<String> {
+        let column = |numbers: &Integers| match numbers.to_string() {
+            several if several.contains(',') => format!("{{{several}}}"),
+            one => one,
+        };
+        let row = |row: &Row| format!("[{}]", Vec::from_iter(row.iter().map(column)).join(", "));
+        let scalars = Some(self.scalars()).filter(|it| !it.is_empty());
+        scalars
+            .into_iter()
+            .chain(self.lists.iter().map(row))
+            .collect()
+    }
+
+    fn scalars(&self) -> String {
         let integers = (!self.integers.is_empty()).then(|| self.integers.to_string());
         let floats = self.hundredths.runs().iter().map(|&(first, last)| {
             match (first as f64 / 100.0, last as f64 / 100.0) {
@@ -106,7 +124,7 @@ impl Allowed {
             .chain(floats)
             .chain(self.others.iter().map(Value::to_string))
             .collect();
-        format!("valid values are {}", parts.join(", "))
+        parts.join(", ")
     }
 
     fn describe_lists(&self, rejected: &Value) -> String {

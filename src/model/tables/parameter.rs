@@ -90,6 +90,23 @@ impl Parameter {
         self.values.is_none() && self.shape.is_none() && !self.unread
     }
 
+    /// What it may be, in lines for a reader.
+    pub(crate) fn choices(&self) -> Vec<String> {
+        let mut lines = self.values.as_ref().map(Allowed::lines).unwrap_or_default();
+        lines.extend(self.shape.map(|shape| shape.describe().to_owned()));
+        let remark = match () {
+            () if self.unread => {
+                Some("the generator limits them in a way that tl-lint cannot follow")
+            }
+            () if self.advisory => {
+                Some("these are the documented ones; the generator takes others too")
+            }
+            () => self.allows_anything().then_some("any"),
+        };
+        lines.extend(remark.map(String::from));
+        lines
+    }
+
     pub(crate) fn judge(&self, value: &Value, strict_types: bool) -> Result<(), Rejection<'_>> {
         match (&self.values, self.shape) {
             (Some(allowed), _) if !allowed.contains(value) => {

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
+use super::built;
 use crate::finding::plural;
-use crate::model::difference::{Difference, Fate, FileChange};
+use crate::model::difference::{Difference, FileChange};
 
 #[derive(Default, Serialize)]
 pub(super) struct Totals {
@@ -15,11 +16,8 @@ pub(super) struct Totals {
     sizes_dropped: usize,
     sizes_rerouted: usize,
     sizes_slower: usize,
-    targets_gained: usize,
-    targets_lost: usize,
-    targets_changed: usize,
-    problem_types_gained: usize,
-    problem_types_lost: usize,
+    #[serde(flatten)]
+    built: built::Totals,
     unreadable: usize,
 }
 
@@ -28,6 +26,7 @@ impl Totals {
         let mut totals = Self {
             files: difference.files.len(),
             unreadable: difference.unreadable.len(),
+            built: built::Totals::of(&difference.built),
             ..Self::default()
         };
         for FileChange { changes, .. } in &difference.files {
@@ -38,17 +37,6 @@ impl Totals {
             totals.sizes_dropped += changes.sizes.dropped.len();
             totals.sizes_rerouted += changes.sizes.rerouted.len();
             totals.sizes_slower += changes.sizes.slower.len();
-        }
-        for target in &difference.targets {
-            match target.status {
-                Fate::Added => totals.targets_gained += 1,
-                Fate::Removed => totals.targets_lost += 1,
-                Fate::Changed => {
-                    totals.targets_changed += 1;
-                    totals.problem_types_gained += target.problem_types_gained.len();
-                    totals.problem_types_lost += target.problem_types_lost.len();
-                }
-            }
         }
         totals
     }
@@ -63,14 +51,13 @@ impl Totals {
             (self.sizes_dropped, "size", "dropped"),
             (self.sizes_rerouted, "size", "sent to another kernel"),
             (self.sizes_slower, "speed", "fell"),
-            (self.targets_gained, "target", "gained"),
-            (self.targets_lost, "target", "lost"),
-            (self.targets_changed, "target", "changed"),
-            (self.problem_types_gained, "problem type", "gained"),
-            (self.problem_types_lost, "problem type", "lost"),
-            (self.unreadable, "file", "not compared"),
         ];
-        let told = parts.into_iter().filter(|&(count, ..)| count > 0);
+        let unreadable = (self.unreadable, "file", "not compared");
+        let parts = parts
+            .into_iter()
+            .chain(self.built.parts())
+            .chain([unreadable]);
+        let told = parts.filter(|&(count, ..)| count > 0);
         match Vec::from_iter(
             told.map(|(count, noun, verb)| format!("{} {verb}", plural(count, noun))),
         ) {

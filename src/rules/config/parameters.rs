@@ -8,6 +8,7 @@ use super::values::{self, INVALID_VALUE};
 use super::{sections, types};
 use crate::finding::{Severity, declare_rule};
 use crate::formats::yaml::{Node, Scalar, Typing};
+use crate::model::config::search::expanded_in_group;
 use crate::model::config::{Group, Setting};
 use crate::model::dialect::Dialect;
 use crate::model::tables::{Parameter, Tables, Value};
@@ -131,29 +132,17 @@ fn check_grouped(judge: &mut Judge<'_>, setting: Setting<'_>) {
     let Some(parameter) = look_up(judge, setting) else {
         return;
     };
-    let is_one_value = |items: &[Node]| {
-        let takes_lists = parameter
-            .values
-            .as_ref()
-            .is_some_and(|allowed| allowed.has_lists());
-        (takes_lists || setting.name == "MatrixInstruction")
-            && items.iter().all(|item| item.items().is_none())
-    };
-    match setting
-        .value
-        .items()
-        .filter(|_| judge.tables.dialect == Dialect::Lite)
-    {
+    match expanded_in_group(setting, judge.tables) {
         Some([]) => sections::misshapen(
             judge,
             setting.value,
             &format!("`{}`", setting.name),
             "a value, or a list of at least one",
         ),
-        Some(items) if !is_one_value(items) => items
+        Some(items) => items
             .iter()
             .for_each(|value| check_value(judge, setting.name, parameter, value)),
-        _ => check_value(judge, setting.name, parameter, setting.value),
+        None => check_value(judge, setting.name, parameter, setting.value),
     }
 }
 

@@ -5,6 +5,7 @@ use super::problem_type::is_gemm;
 use crate::finding::declare_rule;
 use crate::formats::yaml::Node;
 use crate::model::config::Setting;
+use crate::model::config::search::Steps;
 
 declare_rule! {
     /// ## What it does
@@ -120,14 +121,9 @@ fn range(dimensions: &Node, indices: Option<usize>) -> Result<(), String> {
             }
             continue;
         }
-        let (first, step, growth, last) = match integers(dimension).as_deref() {
-            Some(&[only]) => (only, 1, 0, only),
-            Some(&[first, last]) => (first, first, 0, last),
-            Some(&[first, step, last]) => (first, step, 0, last),
-            Some(&[first, step, growth, last]) => (first, step, growth, last),
-            _ => return Err(FORMS.to_owned()),
-        };
-        if first <= last && step <= 0 && growth <= 0 {
+        let steps = Steps::of(dimension).ok_or(FORMS)?;
+        if steps.never_grows() {
+            let last = steps.last;
             return Err(format!(
                 "give {} a positive step, or it never reaches {last}",
                 brief(dimension)

@@ -4,23 +4,27 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::{by_target, problem_types};
-use crate::commands::inspect::cannot_inspect;
+use super::{by_target, kernel_count, kernel_list, problem_types};
+use crate::commands::inspect::{Look, cannot_inspect};
 use crate::failure::Failure;
 use crate::formats::bundle::Hashes;
 use crate::input::inventory::Entry;
-use crate::input::workspace::Workspace;
 use crate::model::catalog::{Catalog, Solution};
 use crate::model::code_object::{Container, ObjectFile};
 use crate::model::host_library::symbols::namespace;
 use crate::model::library::{Contents, LibraryFile};
+use crate::model::product::Product;
 
-pub(crate) fn file(workspace: &Workspace, entry: &Entry, details: bool) -> Result<Value, Failure> {
+pub(crate) fn file(look: &Look<'_>, entry: &Entry) -> Result<Value, Failure> {
+    let workspace = look.workspace;
     let file = entry.as_built_file();
     let (kind, description) = match workspace.read_contents(&file, Hashes::Skip) {
         Contents::Unreadable(error) => return Err(cannot_inspect(workspace, &entry.path, error)),
-        Contents::Catalog(contents) => ("catalog", catalog(&file, &contents, details)),
-        Contents::Code(contents) => ("code-object", code(&contents, details)),
+        Contents::Catalog(contents) => ("catalog", catalog(look, &file, &contents)),
+        Contents::Code(contents) => (
+            "code-object",
+            code(look, &contents, Product::of_path(&entry.path)),
+        ),
         Contents::Mapping(mapping) => (
             "mapping",
             json!({"shards": mapping.shards().collect::<Vec<_>>()}),
@@ -47,7 +51,7 @@ pub(crate) fn file(workspace: &Workspace, entry: &Entry, details: bool) -> Resul
     ))
 }
 
-fn catalog(file: &LibraryFile, catalog: &Catalog, details: bool) -> Value {
+fn catalog(look: &Look<'_>, file: &LibraryFile, catalog: &Catalog) -> Value {
     let Catalog {
         solutions, tree, ..
     } = catalog;
@@ -64,10 +68,19 @@ fn catalog(file: &LibraryFile, catalog: &Catalog, details: bool) -> Value {
         .flat_map(|route| &route.indices)
         .collect();
     let shards: BTreeMap<_, _> = (tree.routes.iter())
-        .flat_map(|route| route.shards.iter().map(|shard| (shard, &route.identifier)))
+        .flat_map(|route| route.shards.iter().map(move |shard| (shard, route)))
         .collect();
-    let shards =
-        (shards.iter()).map(|(shard, problem)| json!({"problem_type": problem, "shard": shard}));
+    let shards = shards.iter().map(|(shard, route)| {
+        let identifier = look.is_json.then_some(&route.identifier);
+        json!({"problem": route.problem, "problem_type": identifier, "shard": shard})
+    });
+    let mut problems = BTreeMap::<_, usize>::new();
+    for group in &catalog.groups {
+        let words = solutions[group.solutions.start].problem.describe();
+        *problems.entry(words).or_default() += group.solutions.len();
+    }
+    let problems =
+        (problems.iter()).map(|(words, count)| json!({"problem": words, "solutions": count}));
     let in_table = |solution: &Solution| selectable.contains(&solution.index);
     let kernels: BTreeSet<_> = solutions.iter().map(|solution| &solution.kernel).collect();
     let row = |solution: &Solution| {
@@ -85,13 +98,14 @@ fn catalog(file: &LibraryFile, catalog: &Catalog, details: bool) -> Value {
         "solutions_in_no_table": solutions.iter().filter(|solution| !in_table(solution)).count(),
         "kernels": kernels.len(),
         "unknown_node_types": tree.unknown_nodes,
-        "problem_types": problem_types(solutions.iter().map(|solution| (solution, None))),
+        "problems": Vec::from_iter(problems),
+        "problem_types": look.is_json.then(|| problem_types(solutions.iter().map(|solution| (solution, None)))),
         "shards": shards.collect::<Vec<_>>(),
-        "solution_list": details.then(|| solutions.iter().map(row).collect::<Vec<_>>()),
+        "solution_list": look.details.then(|| solutions.iter().map(row).collect::<Vec<_>>()),
     })
 }
 
-fn code(code: &ObjectFile, details: bool) -> Value {
+fn code(look: &Look<'_>, code: &ObjectFile, product: Option<Product>) -> Value {
     let container = match code.container {
         Container::Elf => "elf",
         Container::Bundle(_) => "bundle",
@@ -108,39 +122,21 @@ fn code(code: &ObjectFile, details: bool) -> Value {
         Container::SplitHost(reference) => &reference.kpack_search_paths,
         _ => &[],
     };
-    let kernels = code.images.iter().flat_map(|image| {
-        image.object.kernels().iter().map(|kernel| {
-            let metadata = kernel.metadata.clone().unwrap_or_default();
-            json!({
-                "target": image.describe_target(),
-                "lds_bytes": metadata.lds_bytes,
-                "scratch_bytes": metadata.scratch_bytes,
-                "vgprs": metadata.vgprs,
-                "agprs": metadata.agprs,
-                "sgprs": metadata.sgprs,
-                "wave_size": metadata.wave_size,
-                "max_workgroup_size": metadata.max_workgroup_size,
-                "name": kernel.name,
-            })
-        })
-    });
+    let images = look.images(code, product);
     json!({
         "container": container,
         "bundles": code.bundles().len(),
         "compression": compressions.collect::<BTreeSet<_>>(),
         "kpack_search_paths": search_paths,
-        "code_objects": code.images.len(),
-        "kernels": code.kernel_count(),
-        "targets": by_target(code.images.iter()),
-        "kernel_list": details.then(|| kernels.collect::<Vec<_>>()),
+        "code_objects": images.len(),
+        "kernels": kernel_count(&images),
+        "targets": by_target(&images),
+        "kernel_list": look.details.then(|| kernel_list(&images)),
     })
 }
 
-pub(crate) fn host_library(
-    workspace: &Workspace,
-    entry: &Entry,
-    details: bool,
-) -> Result<Value, Failure> {
+pub(crate) fn host_library(look: &Look<'_>, entry: &Entry) -> Result<Value, Failure> {
+    let workspace = look.workspace;
     let failed = |why: &dyn std::fmt::Display| cannot_inspect(workspace, &entry.path, why);
     let library = workspace
         .host_library(&entry.path)
@@ -169,7 +165,9 @@ pub(crate) fn host_library(
     let none = || json!({"code_objects": 0, "kernels": 0, "targets": []});
     Ok(joined(
         description,
-        device_code.map_or_else(none, |device_code| code(&device_code, details)),
+        device_code.map_or_else(none, |device_code| {
+            code(look, &device_code, library.name.product())
+        }),
     ))
 }
 
