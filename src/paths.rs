@@ -1,18 +1,18 @@
 //! The form that every path has inside the program: absolute, with no `.` or `..`.
 
-use std::fs;
+use std::ffi::OsStr;
 use std::path::{Component, MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use crate::failure::Failure;
 
 pub(crate) fn current_folder() -> Result<PathBuf, Failure> {
-    std::env::current_dir()
+    (std::env::current_dir().map(in_stored_case))
         .map_err(|error| Failure::new(format!("cannot tell the current folder: {error}")))
 }
 
 /// A path as the user typed it.
 pub(crate) fn from_here(typed: &Path) -> Result<PathBuf, Failure> {
-    Ok(absolute(&current_folder()?, typed))
+    Ok(in_stored_case(absolute(&current_folder()?, typed)))
 }
 
 /// Joins `path` to `base` and removes `.` and `..`. Links stay, unless a `..` climbs out of one.
@@ -23,7 +23,7 @@ pub(crate) fn absolute(base: &Path, path: &Path) -> PathBuf {
             Component::CurDir => {}
             Component::ParentDir => {
                 if joined.is_symlink() {
-                    joined = fs::canonicalize(&joined).unwrap_or(joined);
+                    joined = dunce::canonicalize(&joined).unwrap_or(joined);
                 }
                 joined.pop();
             }
@@ -46,4 +46,41 @@ pub(crate) fn is_plainly_under(path: &Path, folder: &Path) -> bool {
     let [path, folder] = [path, folder].map(|it| it.as_os_str().as_encoded_bytes());
     path.strip_prefix(folder)
         .is_some_and(|rest| rest.starts_with(MAIN_SEPARATOR_STR.as_bytes()))
+}
+
+/// `path` with its names in the case that the disk has them in. Windows opens a file under any case,
+/// but git, patterns and baselines know only one.
+pub(crate) fn in_stored_case(path: PathBuf) -> PathBuf {
+    match cfg!(windows).then(|| dunce::canonicalize(&path)) {
+        Some(Ok(real)) => with_case_of(&real, &path),
+        _ => path,
+    }
+}
+
+/// `typed`, with as many of its last names from `real` as differ only in case. Those before them
+/// may be a link or a mapped drive, and stay.
+fn with_case_of(real: &Path, typed: &Path) -> PathBuf {
+    let lower = |name: &OsStr| name.to_string_lossy().to_lowercase();
+    let pairs = real.iter().rev().zip(typed.iter().rev());
+    let alike = pairs.take_while(|(a, b)| lower(a) == lower(b)).count();
+    let start = typed.iter().take(typed.iter().count() - alike);
+    let end = real.iter().skip(real.iter().count() - alike);
+    start.chain(end).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_takes_the_stored_case_of_its_names_after_the_last_link() {
+        let real = Path::new("/disk/Repo/Logic/a.yaml");
+        for (typed, expected) in [
+            ("/DISK/repo/LOGIC/A.yaml", "/disk/Repo/Logic/a.yaml"),
+            ("/Link/logic/a.YAML", "/Link/Logic/a.yaml"),
+            ("/disk/repo/other.yaml", "/disk/repo/other.yaml"),
+        ] {
+            assert_eq!(with_case_of(real, Path::new(typed)), Path::new(expected));
+        }
+    }
 }

@@ -1,7 +1,6 @@
 //! The files that a commit or a branch touches, and what they were before.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -187,6 +186,6 @@ fn past_links(files: &Files, root: &Root) -> PathBuf {
     let is_linked = (root.path.ancestors())
         .take_while(|&above| Some(above) != top)
         .any(|above| above.is_symlink() && above.is_dir());
-    let real = is_linked.then(|| fs::canonicalize(&root.path).ok());
+    let real = is_linked.then(|| dunce::canonicalize(&root.path).ok());
     real.flatten().unwrap_or_else(|| root.path.clone())
 }

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use super::unpacked::Packages;
 use crate::failure::Failure;
-use crate::paths::{absolute, current_folder, is_plainly_under};
+use crate::paths::{absolute, current_folder, in_stored_case, is_plainly_under};
 
 /// The most symbolic links that are followed in one path, as in Linux.
 const MAX_LINKS: usize = 40;
@@ -60,7 +60,7 @@ impl Roots {
                 .filter(|part| *part != Component::CurDir)
                 .collect();
             list.push(Root {
-                path: absolute(&current_folder, typed),
+                path: in_stored_case(absolute(&current_folder, typed)),
                 shown,
                 is_folder: typed.is_dir(),
                 is_temporary: false,

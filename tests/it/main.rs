@@ -23,8 +23,8 @@ mod fix;
 #[cfg(target_os = "linux")]
 mod gpu;
 mod header;
-mod host_library;
 mod hooks;
+mod host_library;
 mod human;
 mod init;
 mod input_layers;
