@@ -1,17 +1,16 @@
 //! `tl-lint init`: write a repository's config and baseline, and say how to turn the gates on.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::options::{Common, LintOptions};
 use super::{Status, lint};
 use crate::failure::Failure;
-use crate::finding::Outcome;
+use crate::finding::{Outcome, list, plural};
 use crate::input::git::work_trees::WorkTrees;
 use crate::input::rewrite;
 use crate::paths::{absolute, current_folder, relative};
 use crate::report::printable::printable;
-use crate::report::{self, Format};
 use crate::rules;
 use crate::settings::baseline::Baseline;
 use crate::settings::{CONFIG_NAME, ConfigFile};
@@ -37,13 +36,17 @@ pub(crate) fn run(common: &Common) -> Result<Status, Failure> {
             let _ = fs::remove_file(setup.top.join(CONFIG_NAME));
         }
     })?;
-    let mut gaps = outcome.iter().flat_map(|it| &it.not_checked);
-    let is_complete = gaps.all(|entry| entry.accepted);
+    let gaps = outcome.not_checked.iter().filter(|entry| !entry.accepted);
+    let mut gaps = Vec::from_iter(gaps.map(|entry| entry.id));
+    gaps.dedup();
+    if !gaps.is_empty() {
+        setup.say(format!(
+            "Not checked: {}. `tl-lint` says why; once that is mended, add --require-complete in CI.",
+            list(&gaps, 5)
+        ));
+    }
     // Not `common`, whose `--output` would overwrite a file.
     Common::default().emit(|out| {
-        if let Some(outcome) = &outcome {
-            report::statistics::write(out, outcome, Format::Human)?;
-        }
         for line in &setup.said {
             writeln!(out, "{}", printable(line))?;
         }
@@ -51,7 +54,7 @@ pub(crate) fn run(common: &Common) -> Result<Status, Failure> {
             out,
             include_str!("init/next_steps.txt"),
             version = VERSION,
-            gate = if is_complete {
+            gate = if gaps.is_empty() {
                 " --require-complete"
             } else {
                 ""
@@ -101,10 +104,9 @@ impl Setup<'_> {
         Ok(true)
     }
 
-    /// Returns the outcome of the run whose findings it recorded, or `None` if there is a baseline.
-    fn write_baseline(&mut self) -> Result<Option<Outcome>, Failure> {
-        let config_path = self.top.join(CONFIG_NAME);
-        let config = ConfigFile::read(&config_path, &rules::all())?;
+    /// Checks the repository, and records its findings unless there is a baseline.
+    fn write_baseline(&mut self) -> Result<Outcome, Failure> {
+        let config = ConfigFile::read(&self.top.join(CONFIG_NAME), &rules::all())?;
         let named = config.baseline.as_deref();
         let path = absolute(self.top, named.unwrap_or(BASELINE_NAME.as_ref()));
         let shown = relative(self.here, &path);
@@ -113,26 +115,23 @@ impl Setup<'_> {
                 "{CONFIG_NAME} names the baseline {shown}, outside the repository; write it with --write-baseline"
             )));
         }
-        let (outcome, configs) = if is_taken(&path) {
+        let recorded = lint::record(&LintOptions {
+            paths: vec![Path::new(".").join(relative(self.here, self.top))],
+            write_baseline: Some(path.clone()),
+            ..LintOptions::default()
+        })?;
+        if is_taken(&path) {
             Baseline::read(&path)?;
             self.say(format!("Kept {shown}."));
-            (None, vec![config_path])
         } else {
-            let root: PathBuf = Path::new(".").join(relative(self.here, self.top));
-            let options = LintOptions {
-                paths: vec![root],
-                write_baseline: Some(path.clone()),
-                ..LintOptions::default()
-            };
-            let recorded = lint::record(&options)?;
             create(&path, &shown, &recorded.baseline.to_text())?;
+            let entries = plural(recorded.baseline.entries.len(), "entry");
             self.say(format!(
-                "Wrote {shown}, which accepts today's findings; `tl-lint --no-baseline` shows them."
+                "Wrote {shown}, with {entries} for today's findings; `tl-lint --no-baseline` shows them."
             ));
-            (Some(recorded.outcome), recorded.configs)
-        };
+        }
         // A folder with a config of its own takes nothing from the one above it.
-        for config in configs {
+        for config in recorded.configs {
             if ConfigFile::read(&config, &rules::all())?.baseline.is_some() {
                 continue;
             }
@@ -142,7 +141,7 @@ impl Setup<'_> {
                 "For it to apply, add `baseline: {name}` to {config}."
             ));
         }
-        Ok(outcome)
+        Ok(recorded.outcome)
     }
 }
 

@@ -130,6 +130,16 @@ fn options_become_keys_of_the_config() {
 }
 
 #[test]
+fn the_workflow_requires_a_complete_run_only_where_that_can_pass() {
+    let project = with_an_old_fault();
+    let check = |printed: &str| block(printed, "The CI check")["jobs"].to_string();
+    assert!(check(&init(&project, &[])).contains("--require-complete"));
+    let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n";
+    let printed = init(project.write("large.yaml", pointer), &[]);
+    assert!(printed.contains("Not checked: ") && !check(&printed).contains("--require-complete"));
+}
+
+#[test]
 fn a_failure_leaves_no_file_behind_and_none_changed() {
     let project = with_an_old_fault();
     let ran = project.run(&["init", "--gpu-targets=mi300"]);
