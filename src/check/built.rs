@@ -73,7 +73,10 @@ pub(super) fn check(context: &Context<'_>) -> Report {
 /// if a host library or a damaged package has already been reported for it.
 fn is_library_due(context: &Context<'_>, report: &Report) -> bool {
     let roots = &context.workspace.roots;
-    let is_built_file = |entry: &Entry| matches!(entry.kind, Kind::Catalog | Kind::CodeObject);
+    let is_built_file = |entry: &Entry| match entry.kind {
+        Kind::HostLibrary => !context.settings.previous.is_empty(),
+        kind => matches!(kind, Kind::Catalog | Kind::CodeObject),
+    };
     let are_single_files = roots.list.iter().all(|root| !root.is_folder)
         && context.inventory.entries.iter().all(is_built_file);
     !are_single_files

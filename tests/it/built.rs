@@ -13,6 +13,7 @@ mod pairing;
 mod products;
 mod rebuild;
 mod references;
+mod releases;
 mod runnable;
 mod schema;
 mod shipped;

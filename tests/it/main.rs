@@ -28,6 +28,7 @@ mod host_library;
 mod human;
 mod init;
 mod input_layers;
+mod inspect;
 mod install;
 mod known_bugs;
 mod logic;

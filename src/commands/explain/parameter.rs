@@ -12,6 +12,9 @@ use crate::report::printable::printable;
 const FORKED: &str = "ForkParameters or BenchmarkCommonParameters, as a list of values to try";
 const STORED: &str = "none; it is only found in logic, where some generator derived or stored it";
 
+/// `WorkGroup` has hundreds of forms.
+const MOST_LINES: usize = 16;
+
 /// A parameter in one section, as some generators have it.
 pub(super) struct Entry {
     name: String,
@@ -170,7 +173,9 @@ impl Entry {
             ("Default:", facts.default.as_slice()),
         ];
         for (label, values) in lines {
-            for (position, value) in values.iter().enumerate() {
+            let more = values.len().saturating_sub(MOST_LINES);
+            let more = (more > 0).then(|| format!("and {more} more; --format json lists all"));
+            for (position, value) in values.iter().take(MOST_LINES).chain(&more).enumerate() {
                 let label = if position == 0 { label } else { "" };
                 writeln!(out, "{label:12}{}", printable(value))?;
             }

@@ -101,7 +101,7 @@ impl Parameter {
             () if self.advisory => {
                 Some("these are the documented ones; the generator takes others too")
             }
-            () => self.allows_anything().then_some("any"),
+            () => (self.allows_anything() && self.types.is_unchecked()).then_some("any"),
         };
         lines.extend(remark.map(String::from));
         lines

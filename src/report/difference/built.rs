@@ -22,13 +22,9 @@ pub(super) fn chapters(change: &ReleaseChange) -> Vec<Chapter> {
     }
     chapters.extend(change.binaries.iter().flat_map(binary));
     if !change.not_compared.is_empty() {
-        let mut chapter = bare("not compared", "these may differ too".to_owned());
-        (chapter.lists).push(counted(
-            "thing",
-            "left out",
-            &change.not_compared,
-            String::clone,
-        ));
+        let mut chapter = bare("not compared", "more may differ".to_owned());
+        let lines = change.not_compared.iter().cloned().map(Into::into);
+        chapter.lists.push(("left out".to_owned(), lines.collect()));
         chapters.push(chapter);
     }
     chapters
@@ -280,8 +276,8 @@ fn totals(change: &ReleaseChange) -> Vec<Total> {
         ("targets_gained", targets(Fate::Added).count(), "target", "gained"),
         ("targets_lost", targets(Fate::Removed).count(), "target", "lost"),
         ("targets_changed", targets(Fate::Changed).count(), "target", "changed"),
-        ("problem_types_gained", changed(|it| it.problem_types_gained.len()), "problem type", "gained"),
-        ("problem_types_lost", changed(|it| it.problem_types_lost.len()), "problem type", "lost"),
+        ("problem_types_gained", changed(|it| it.problem_types_gained.len()), "problem type", "gained or widened"),
+        ("problem_types_lost", changed(|it| it.problem_types_lost.len()), "problem type", "lost or narrowed"),
         ("kernels_changed", kernels(|it| it.changed.len()), "kernel", "changed"),
         ("kernels_removed", kernels(|it| it.removed.len()), "kernel", "removed"),
         ("kernels_added", kernels(|it| it.added.len()), "kernel", "added"),

@@ -40,10 +40,7 @@ pub(crate) fn check(old: &HostLibrary, new: &HostLibrary, needed: &Closure, repo
         .unwrap_or_else(|| new.file_name().into());
     for severity in [Severity::Error, Severity::Warning] {
         let symbols = Vec::from_iter(lost.iter().filter(|it| weigh(old, it) == Some(severity)));
-        let names = symbols.iter().map(|symbol| match &symbol.version {
-            Some(version) => format!("`{:.200}@{version}`", demangle(&symbol.name)),
-            None => format!("`{:.200}`", demangle(&symbol.name)),
-        });
+        let names = symbols.iter().map(|symbol| brief(symbol));
         let noun = match severity {
             Severity::Error => "export",
             Severity::Warning => "internal export",
@@ -58,6 +55,20 @@ pub(crate) fn check(old: &HostLibrary, new: &HostLibrary, needed: &Closure, repo
             let help = "keep the symbols, or raise the library's SOVERSION";
             report.add(occurrence.subject(&symbol.name).cause(noun).help(help));
         }
+    }
+}
+
+/// The symbol as source spells it, without a long list of parameters.
+fn brief(symbol: &Symbol) -> String {
+    const LONGEST: usize = 100;
+    let name = demangle(&symbol.name);
+    let name = match name.split_once('(') {
+        Some((function, _)) if name.len() > LONGEST => format!("{function:.LONGEST$}(\u{2026})"),
+        _ => format!("{name:.LONGEST$}"),
+    };
+    match &symbol.version {
+        Some(version) => format!("`{name}@{version}`"),
+        None => format!("`{name}`"),
     }
 }
 

@@ -100,7 +100,7 @@ fn report_gpus(library: &LibraryPair, lost: &[String], owner: &Path, report: &mu
             "name all of the release's packages or folders",
         ),
         false => (
-            format!("{name} no longer serves {gpus}, as the earlier release does"),
+            format!("{name} no longer serves {gpus}, which the earlier release has solutions for"),
             "add it to the build's GPU_TARGETS",
         ),
     };
