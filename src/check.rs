@@ -27,6 +27,7 @@ pub(crate) mod run;
 mod tables;
 mod targets;
 pub(crate) mod waive;
+mod workload;
 
 pub(crate) use combine::combine;
 pub(crate) use conclude::{conclude, present};
@@ -46,6 +47,7 @@ pub(crate) fn everything(context: &Context<'_>) -> Report {
         header::check,
         built::check,
         previous::check,
+        workload::check,
         manifest::check,
         host_library::check,
         install::check,

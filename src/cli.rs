@@ -54,6 +54,8 @@ pub(crate) enum Command {
     GpuWorker,
     /// List the files of a built library that --gpu-targets need
     Files(commands::files::FilesOptions),
+    /// Show the solution that a problem gets, or why it gets none
+    Which(commands::which::Options),
     /// Show what a library or a tree of logic serves, or what a config or another file holds
     Inspect(commands::inspect::InspectOptions),
     /// Show what changed between two logic files, trees or built libraries
@@ -127,6 +129,7 @@ fn dispatch(
         Some(Command::Selftest(options)) => commands::selftest::run(options, common),
         Some(Command::GpuWorker) => commands::gpu_worker::run(),
         Some(Command::Files(options)) => commands::files::run(options, common),
+        Some(Command::Which(options)) => commands::which::run(options, common),
         Some(Command::Inspect(options)) => commands::inspect::run(options, common),
         Some(Command::Diff(options)) => commands::diff::run(options, common),
         Some(Command::Completions { shell }) => {

@@ -6,6 +6,7 @@ pub(crate) mod binary;
 pub(crate) mod budget;
 pub(crate) mod bundle;
 pub(crate) mod cmake;
+pub(crate) mod command_log;
 pub(crate) mod comments;
 pub(crate) mod compression;
 pub(crate) mod cpp;

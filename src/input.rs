@@ -50,3 +50,4 @@ pub(crate) mod library;
 mod logic_set;
 pub(crate) mod manifest;
 pub(crate) mod scope;
+pub(crate) mod workload;

@@ -22,6 +22,8 @@ pub(crate) mod ninja;
 pub(crate) mod product;
 pub(crate) mod rebuild;
 pub(crate) mod release;
+pub(crate) mod selection;
 pub(crate) mod service;
 pub(crate) mod tables;
 pub(crate) mod target;
+pub(crate) mod workload;

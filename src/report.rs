@@ -16,6 +16,7 @@ mod sarif;
 pub(crate) mod shard;
 pub(crate) mod statistics;
 mod summary;
+pub(crate) mod which;
 
 use std::io::{self, Write};
 

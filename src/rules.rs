@@ -20,6 +20,7 @@ pub(crate) mod rebuild;
 pub(crate) mod release;
 pub(crate) mod run;
 pub(crate) mod waiver;
+pub(crate) mod workload;
 pub(crate) mod yaml;
 
 use crate::finding::{Family, Rule};
@@ -43,6 +44,7 @@ pub(crate) static FAMILIES: &[&Family] = &[
     &release::FAMILY,
     &run::FAMILY,
     &waiver::FAMILY,
+    &workload::FAMILY,
     &yaml::FAMILY,
 ];
 

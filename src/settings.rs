@@ -15,6 +15,7 @@ mod stray_spaces;
 mod targets;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub(crate) use config::{CONFIG_NAME, ConfigFile};
 pub(crate) use header::Header;
@@ -25,6 +26,7 @@ pub(crate) use shard::Shard;
 pub(crate) use targets::Targets;
 
 use crate::model::dialect::Dialect;
+use crate::model::workload::Log;
 
 #[derive(Debug, Default)]
 pub(crate) struct Settings {
@@ -41,6 +43,10 @@ pub(crate) struct Settings {
     pub(crate) logic: Vec<PathBuf>,
     /// The folders or packages of the earlier release, as they were typed.
     pub(crate) previous: Vec<PathBuf>,
+    /// The logs whose problems the built libraries must serve.
+    pub(crate) problems: Arc<[Log]>,
+    /// Those of the one card that must serve them.
+    pub(crate) compute_units: Option<u32>,
     /// The program that assembles custom kernels. Only the command line can name one.
     pub(crate) assembler: Option<PathBuf>,
     pub(crate) config_file: Option<PathBuf>,

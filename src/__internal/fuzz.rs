@@ -52,6 +52,21 @@ pub fn logic(bytes: &[u8]) {
     );
 }
 
+/// A log of bench lines, and the same text as one `--problem`.
+pub fn bench_log(bytes: &[u8]) {
+    use crate::model::product::Product;
+    use crate::model::workload::{Log, Workload};
+
+    let logs = [Some("log".to_owned()), None].map(|name| Log {
+        name,
+        text: String::from_utf8_lossy(bytes).into_owned(),
+    });
+    let workload = Workload::read(&logs, Some(Product::HipBlasLt));
+    for (call, _) in workload.calls_by_problem() {
+        workload.problems[call.problem].to_string();
+    }
+}
+
 /// A custom kernel's source, through its rules.
 pub fn assembly(bytes: &[u8]) {
     use crate::model::custom_kernel::{CustomKernel, KernelSupport};

@@ -55,6 +55,7 @@ fn is_applied(arguments: &Arguments, paths: &[PathBuf], family: &Family, rule: &
         (None, Applies::UnderManifest) => lint.manifest,
         (None, Applies::UnderLogic) => !lint.logic.is_empty(),
         (None, Applies::UnderPrevious) => !lint.previous.is_empty(),
+        (None, Applies::UnderProblems) => !lint.problems.is_empty(),
         (None, Applies::ToNewFiles) => {
             lint.staged || lint.changed_since.is_some() || paths.iter().any(|it| it.is_file())
         }

@@ -44,6 +44,7 @@ fn formats_of(command: &str) -> Option<&'static str> {
     match command {
         "run" | "emulate" | "combine" => None,
         "diff" => Some("The form of the output: human, markdown or json"),
+        "which" => Some("The form of the output: human, concise or json"),
         "rules" => Some("The form of the output: human, concise, markdown or json"),
         _ => Some("The form of the output: human or json"),
     }

@@ -1,6 +1,6 @@
 //! The options of a lint run, and those that every command shares.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
@@ -32,6 +32,18 @@ pub(crate) struct LintOptions {
     /// Nothing may be lost that the release in OLD served or exported: a folder, prefix or package
     #[arg(long, value_name = "OLD", requires = "manifest")]
     pub(crate) previous: Vec<PathBuf>,
+    /// Each problem in this log of bench lines must have a solution on each target
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "manifest",
+        conflicts_with = "fix"
+    )]
+    pub(crate) problems: Vec<PathBuf>,
+
+    /// Ask for the problems only on cards with this many compute units
+    #[arg(long, value_name = "N", requires = "problems")]
+    pub(crate) compute_units: Option<NonZeroU32>,
 
     /// Check only what differs from the merge base with REF, and what depends on that
     #[arg(long, value_name = "REF", conflicts_with = "staged")]

@@ -98,6 +98,7 @@ pub(crate) enum Applies {
     UnderManifest,
     UnderLogic,
     UnderPrevious,
+    UnderProblems,
     ToNewFiles,
     /// They compare with the base of a change. Another run has another base, so their silence never
     /// makes a waiver stale.

@@ -1,8 +1,11 @@
 //! A catalog: a `.dat` file of solutions, and the tree that selects among them.
 
 mod ext_ops;
+mod forest;
 mod hardware;
+mod limit;
 mod mapping;
+mod node;
 mod predicate;
 mod problem_class;
 mod problem_type;
@@ -15,14 +18,17 @@ mod survey;
 mod tree;
 
 pub(crate) use self::ext_ops::{ExtOps, ListedExtOp};
+pub(crate) use self::forest::Forest;
 pub(crate) use self::hardware::Hardware;
+pub(crate) use self::limit::{Extents, Limit, Reach, product};
 pub(crate) use self::mapping::Mapping;
-pub(crate) use self::predicate::{Bound, Condition, Dimension, Limit, Predicate, Reach};
+pub(crate) use self::node::Node;
+pub(crate) use self::predicate::{Bound, Condition, Dimension, Predicate};
 pub(crate) use self::problem_class::{Conflict, ProblemClass, SolutionGroup};
 pub(crate) use self::problem_type::{InputScale, ProblemType, Tensor, VectorAxis};
 pub(crate) use self::schema::{Family, LAST_KNOWN_RELEASE, Need, Section};
 pub(crate) use self::size_mapping::{Accumulation, ArgumentSupport, SizeMapping};
-pub(crate) use self::size_table::{SizeKey, SizeTables, TableKind};
+pub(crate) use self::size_table::{SizeKey, SizeTables, Table, TableKind, TableRow};
 pub(crate) use self::solution::Solution;
 use self::solution::SolutionReader;
 pub(crate) use self::survey::{Breach, Form, Place, Survey, Tally, UnknownName};
@@ -70,37 +76,7 @@ impl Catalog {
     }
 
     fn read(bytes: &[u8]) -> Result<Self, BinaryError> {
-        let mut reader = Reader::new(bytes);
-        let mut solution_reader = SolutionReader::default();
-        let (mut solutions, mut tree, mut index, mut blob) = (None, None, None, None);
-        for _ in 0..reader.map()? {
-            match reader.key()? {
-                b"solutions" => {
-                    solutions = Some(reader.list(|reader| solution_reader.read(reader))?)
-                }
-                b"library" => tree = Some(Tree::read(&mut reader)?),
-                b"solutions_index" => index = Some(reader.list(Reader::integer::<i64>)?),
-                b"solutions_blob" => {
-                    let length = reader.binary()?.len();
-                    blob = Some(reader.position() - length..reader.position());
-                }
-                b"format_version" => match reader.integer::<i64>()? {
-                    ..=INDEXED_LAYOUT => {}
-                    version => {
-                        return Err(BinaryError::Unknown(format!("catalog format {version}")));
-                    }
-                },
-                _ => reader.skip()?,
-            }
-        }
-        let is_indexed = solutions.is_none();
-        let mut solutions = match (index.zip(blob), solutions) {
-            (Some((index, blob)), _) => indexed_solutions(&index, &bytes[..blob.end], blob.start)?,
-            (None, Some(solutions)) => solutions,
-            (None, None) => return Err(BinaryError::malformed("it has no `solutions`")),
-        };
-        solutions.shrink_to_fit();
-        let tree = tree.ok_or_else(|| BinaryError::malformed("it has no `library`"))?;
+        let (solutions, is_indexed, tree) = read_parts(bytes, |tree| Ok(Tree::read(tree)?))?;
         let groups = SolutionGroup::all_of(&solutions, bytes);
         Ok(Self {
             solutions,
@@ -110,6 +86,49 @@ impl Catalog {
             survey: Survey::default(),
         })
     }
+
+    /// Reads what a search for a solution needs, and does not hold it to the loader's schema.
+    pub(crate) fn parse_for_search(bytes: &[u8]) -> Result<(Vec<Solution>, Node), BinaryError> {
+        let (solutions, _, root) = read_parts(bytes, |tree| Node::read(tree, 0))?;
+        Ok((solutions, root))
+    }
+}
+
+/// The solutions, whether they are behind an index, and what `read_tree` makes of the tree.
+fn read_parts<T>(
+    bytes: &[u8],
+    read_tree: fn(&mut Reader<'_>) -> Result<T, BinaryError>,
+) -> Result<(Vec<Solution>, bool, T), BinaryError> {
+    let mut reader = Reader::new(bytes);
+    let mut solution_reader = SolutionReader::default();
+    let (mut solutions, mut tree, mut index, mut blob) = (None, None, None, None);
+    for _ in 0..reader.map()? {
+        match reader.key()? {
+            b"solutions" => solutions = Some(reader.list(|reader| solution_reader.read(reader))?),
+            b"library" => tree = Some(read_tree(&mut reader)?),
+            b"solutions_index" => index = Some(reader.list(Reader::integer::<i64>)?),
+            b"solutions_blob" => {
+                let length = reader.binary()?.len();
+                blob = Some(reader.position() - length..reader.position());
+            }
+            b"format_version" => match reader.integer::<i64>()? {
+                ..=INDEXED_LAYOUT => {}
+                version => {
+                    return Err(BinaryError::Unknown(format!("catalog format {version}")));
+                }
+            },
+            _ => reader.skip()?,
+        }
+    }
+    let is_indexed = solutions.is_none();
+    let mut solutions = match (index.zip(blob), solutions) {
+        (Some((index, blob)), _) => indexed_solutions(&index, &bytes[..blob.end], blob.start)?,
+        (None, Some(solutions)) => solutions,
+        (None, None) => return Err(BinaryError::malformed("it has no `solutions`")),
+    };
+    solutions.shrink_to_fit();
+    let tree = tree.ok_or_else(|| BinaryError::malformed("it has no `library`"))?;
+    Ok((solutions, is_indexed, tree))
 }
 
 /// Reads the solutions that (index, offset, length) triples place in the blob at `bytes[start..]`.

@@ -26,6 +26,15 @@ impl Product {
         }
     }
 
+    /// The name as people spell it.
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::HipBlasLt => "hipBLASLt",
+            Self::HipSparseLt => "hipSPARSELt",
+            Self::RocBlas => "rocBLAS",
+        }
+    }
+
     pub(crate) fn oldest_dialect(self) -> Dialect {
         if self == Self::RocBlas {
             Dialect::Classic

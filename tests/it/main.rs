@@ -41,3 +41,4 @@ mod reports;
 mod run;
 mod support;
 mod tables;
+mod which;

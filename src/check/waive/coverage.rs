@@ -96,6 +96,7 @@ impl<'a> Coverage<'a> {
                 Applies::UnderManifest => context.settings.manifest,
                 Applies::UnderLogic => !context.settings.logic.is_empty(),
                 Applies::UnderPrevious => !context.settings.previous.is_empty(),
+                Applies::UnderProblems => !context.settings.problems.is_empty(),
                 Applies::ToNewFiles => context.is_new(path),
                 Applies::ToChanges | Applies::OutsideLinting => false,
             };

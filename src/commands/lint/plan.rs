@@ -1,6 +1,7 @@
 //! Works out which files a run checks, and under which settings.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use crate::commands::options::{Common, LintOptions};
 use crate::failure::Failure;
@@ -60,6 +61,8 @@ impl Plan {
             }
         }
         let mut dependents = workspace.dependents(&outermost, &scope);
+        let logs = options.problems.iter().map(|path| common.read_log(path));
+        let logs: Arc<[_]> = logs.collect::<Result<Vec<_>, _>>()?.into();
         // A changed baseline brings in more files, whose configs may name further baselines.
         let (inventory, parts) = loop {
             scope.dependents = dependents.paths.clone().into();
@@ -67,8 +70,9 @@ impl Plan {
                 || scope.inventory(&workspace, options.manifest),
                 || read_tables_early(&workspace, &outermost),
             );
-            let parts = parts(options, common, &workspace, &inventory, &scope)?;
-            for (settings, scope) in &parts {
+            let mut parts = parts(options, common, &workspace, &inventory, &scope)?;
+            for (settings, scope) in &mut parts {
+                settings.problems = Arc::clone(&logs);
                 add_waived(&workspace.roots, settings, scope, &mut dependents);
             }
             if dependents.paths.len() == scope.dependents.len() {
@@ -112,6 +116,7 @@ fn parts(
     let part = |(config, config_folders)| {
         let mut settings = common.settings_from(&config, options.write_baseline.is_some())?;
         settings.manifest = options.manifest;
+        settings.compute_units = options.compute_units.map(u32::from);
         settings.assembler.clone_from(&options.assembler);
         for folder in &options.logic {
             settings.logic.push(from_here(folder)?);

@@ -1,13 +1,13 @@
 //! The device memory of one problem.
 
 use super::case::{LARGEST_ADDRESSED, LARGEST_OPERAND};
-use super::demands::SYNCHRONIZER_COUNTERS;
 use super::excerpt::Excerpt;
 use super::{Case, Solution, Split, Unsupported};
 use crate::exec::element::Element;
 use crate::exec::plan::{BufferId, Data, Placement, Plan, Pointer, Scatter};
 use crate::exec::problem::{Layout, Operand, Operands, PADDING, Position, Problem, Size};
 use crate::model::catalog::Accumulation;
+use crate::model::catalog::Limit;
 
 const WORD: usize = size_of::<u32>();
 /// The most elements of D that one workgroup of a helper kernel takes.
@@ -174,7 +174,7 @@ impl Solution {
     fn counters(&self, case: &Case, problem: &Problem) -> Option<Vec<usize>> {
         if self.split(case.gsu) == Split::Fused {
             Some(vec![
-                SYNCHRONIZER_COUNTERS as usize,
+                Limit::SYNCHRONIZER_COUNTERS as usize,
                 problem.size.batch,
                 WORD,
             ])

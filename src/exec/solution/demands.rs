@@ -5,12 +5,9 @@ use amdgpu::{Family, Generation};
 use super::excerpt::WORKGROUP_LIMIT;
 use super::storage::STEPS_PER_METADATA_BYTE;
 use super::{Solution, Unsupported};
-use crate::exec::problem::{Matrix, Operand, Problem, Size};
-use crate::model::catalog::{Bound, Condition, Dimension, Limit, Predicate, Reach};
+use crate::exec::problem::{Operand, Problem, Size};
+use crate::model::catalog::{Bound, Condition, Dimension, Extents, Limit, Predicate};
 
-/// The runtime's bounds on a grid, and on the counters of a fused split.
-const MOST_WORKGROUPS: u64 = 1 << 24;
-pub(super) const SYNCHRONIZER_COUNTERS: u64 = 40960;
 /// For most smaller N, the runtime asks for a bias reduction that no release has.
 const LEAST_REDUCED_COLUMNS: u64 = 32;
 
@@ -151,7 +148,10 @@ impl<'a> Demands<'a> {
             Condition::UnitStride | Condition::Setting(_) => {}
             // The grid is chosen to be smaller.
             Condition::MoreTilesThanWorkgroups => {}
-            Condition::Unknown => {
+            Condition::Stride { .. }
+            | Condition::AnyOf(_)
+            | Condition::Not(_)
+            | Condition::Other(_) => {
                 return Err(Unsupported::not_implemented(format!(
                     "the predicate {name}"
                 )));
@@ -182,7 +182,7 @@ impl<'a> Demands<'a> {
                 return Err(refusal(&format!("do not allow {name} to be {size}")));
             }
         }
-        match (self.limits.iter()).find(|&&(_, limit)| !is_within(limit, problem)) {
+        match (self.limits.iter()).find(|&&(_, limit)| !limit.admits(&extents(problem))) {
             Some((name, _)) => Err(refusal(&format!("do not allow the size ({name})"))),
             None => Ok(()),
         }
@@ -199,29 +199,11 @@ fn scaled(bound: Bound, factor: u64) -> Bound {
     }
 }
 
-fn is_within(limit: Limit, problem: &Problem) -> bool {
-    let product = |factors: &[u64]| {
-        factors
-            .iter()
-            .fold(1, |all: u64, &one| all.saturating_mul(one))
-    };
-    let fits = |matrix: Matrix, Reach { columns, shift }| {
-        let elements = product(&[matrix.leading as u64, columns]).saturating_add(shift);
-        product(&[elements, matrix.element.size() as u64]) < 1 << 32
-    };
-    let tiles = |[rows, columns]: [u64; 2]| {
-        let along = |size: usize, extent: u64| (size as u64).div_ceil(extent.max(1));
-        product(&[along(problem.size.m, rows), along(problem.size.n, columns)])
-    };
-    match limit {
-        Limit::InputOffsets([a, b]) => fits(problem.a, a) && fits(problem.b, b),
-        Limit::OffsetsInC(reach) => fits(problem.c, reach),
-        Limit::OffsetsInD(reach) => fits(problem.d, reach),
-        Limit::Workgroups { tile, split } => {
-            product(&[tiles(tile), split, problem.size.batch as u64]) <= MOST_WORKGROUPS
-        }
-        Limit::Counters { tile, per_tile } => {
-            product(&[tiles(tile), per_tile]) <= SYNCHRONIZER_COUNTERS
-        }
+fn extents(problem: &Problem) -> Extents {
+    let Size { m, n, batch, .. } = problem.size;
+    let matrices = [problem.a, problem.b, problem.c, problem.d];
+    Extents {
+        sizes: [m, n, batch].map(|size| size as u64),
+        matrices: matrices.map(|it| (it.leading as u64, it.element.size() as u64)),
     }
 }

@@ -35,6 +35,13 @@ impl Workspace {
     /// Reads the catalogs that the library's targets can reach, and no code object. Gives those
     /// targets: the `given` ones, else those of a CMake cache above it, else its own.
     pub(crate) fn read_for_targets(&self, library: &mut Library, given: &Targets) -> Vec<TargetId> {
+        let targets = self.targets_of(library, given);
+        read_reachable_catalogs(library, &targets, |files| self.read_in_parallel(files));
+        targets
+    }
+
+    /// The targets of [`Self::read_for_targets`]. At most the masters are read.
+    pub(crate) fn targets_of(&self, library: &mut Library, given: &Targets) -> Vec<TargetId> {
         let read = |files: &[&LibraryFile]| self.read_in_parallel(files);
         let mut targets = match given.requested(library.product()) {
             Some(requested) => requested.to_vec(),
@@ -47,7 +54,6 @@ impl Workspace {
             read_files(library, |file| file.role == Role::Master, read);
             targets.extend(library.own_processors().into_iter().map(TargetId::bare));
         }
-        read_reachable_catalogs(library, &targets, read);
         targets
     }
 

@@ -12,6 +12,8 @@ pub(crate) enum Hardware {
     OneOf(Vec<Hardware>),
     Not(Box<Hardware>),
     ComputeUnits(i64),
+    /// Whether the GPU shares its memory with the host.
+    IsApu(bool),
     /// True of some parts of any processor, as a PCI id is.
     Other,
 }
@@ -33,6 +35,7 @@ impl Hardware {
             "AMDGPU" => Self::read(&mut value, depth)?,
             "Processor" => Self::Processor(value.string()?.into()),
             "CUCount" => value.integer().map_or(Self::Other, Self::ComputeUnits),
+            "IsAPU" => (value.integer::<i64>()).map_or(Self::Other, |it| Self::IsApu(it != 0)),
             "And" => Self::All(value.list(|item| Self::read(item, depth))?),
             "Or" => Self::OneOf(value.list(|item| Self::read(item, depth))?),
             "Not" => Self::Not(Box::new(Self::read(&mut value, depth)?)),
@@ -49,7 +52,7 @@ impl Hardware {
         let can_be = |part: &Self| part.can_be(outcome, is_named);
         match (self, outcome) {
             (Self::Any, _) => outcome,
-            (Self::ComputeUnits(_) | Self::Other, _) => true,
+            (Self::ComputeUnits(_) | Self::IsApu(_) | Self::Other, _) => true,
             (Self::Processor(name), _) => is_named(name) == outcome,
             (Self::Not(inner), _) => inner.can_be(!outcome, is_named),
             (Self::All(parts), true) | (Self::OneOf(parts), false) => parts.iter().all(can_be),
@@ -66,6 +69,13 @@ impl Hardware {
         }
     }
 
+    pub(crate) fn asks_about_apu(&self) -> bool {
+        match self {
+            Self::All(parts) => parts.iter().any(Self::asks_about_apu),
+            other => matches!(other, Self::IsApu(_)),
+        }
+    }
+
     /// The processors that it asks for by name.
     pub(crate) fn processors(&self) -> Vec<&str> {
         match self {
@@ -73,7 +83,7 @@ impl Hardware {
             Self::All(parts) | Self::OneOf(parts) => {
                 parts.iter().flat_map(Self::processors).collect()
             }
-            Self::Any | Self::Not(_) | Self::ComputeUnits(_) | Self::Other => Vec::new(),
+            _ => Vec::new(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::limit::{Limit, limit};
 use crate::formats::binary::BinaryError;
 use crate::formats::msgpack::{self, Reader};
 
@@ -70,8 +71,18 @@ pub(crate) enum Condition {
     /// One of [`SETTINGS`], with its value.
     Setting(Value),
     Limit(Limit),
-    /// A type or a shape of operands that this reader does not know.
-    Unknown,
+    /// The leading dimension of A, B, C or D, or with `is_leading` false the stride within a column.
+    Stride {
+        matrix: usize,
+        is_leading: bool,
+        value: u64,
+    },
+    /// All parts of one of these hold.
+    AnyOf(Vec<Vec<Predicate>>),
+    /// Not all of these hold.
+    Not(Vec<Predicate>),
+    /// Any other type or shape of operands, with its value.
+    Other(Value),
 }
 
 /// The sizes of a problem, in the order of their indices.
@@ -91,41 +102,24 @@ pub(crate) enum Bound {
     Exactly(u64),
 }
 
-/// A bound that only a large problem can break.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Limit {
-    /// Offsets into A and into B fit in 32 bits.
-    InputOffsets([Reach; 2]),
-    /// Offsets into C fit in 32 bits, unless beta is 0.
-    OffsetsInC(Reach),
-    OffsetsInD(Reach),
-    /// The grid for this tile and split is not too large.
-    Workgroups {
-        tile: [u64; 2],
-        split: u64,
-    },
-    /// The counters of a fused split fit in the synchronizer.
-    Counters {
-        tile: [u64; 2],
-        per_tile: u64,
-    },
-}
-
-/// How far into a matrix one workgroup reads or writes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Reach {
-    pub(crate) columns: u64,
-    /// Elements beyond those columns.
-    pub(crate) shift: u64,
-}
-
 impl Predicate {
+    pub(super) fn of_operation(operation: &str) -> Self {
+        Self {
+            name: "OperationIdentifierEqual".into(),
+            condition: Condition::Operation(operation.into()),
+        }
+    }
+
     /// Reads the predicate that starts here, and returns its parts, all of which must hold.
     pub(crate) fn read_parts(mut reader: Reader<'_>) -> Result<Vec<Self>, BinaryError> {
-        let mut parts = Vec::new();
-        add_parts(&msgpack::deserialize(reader.raw()?)?, &mut parts);
-        Ok(parts)
+        Ok(parts_of(&msgpack::deserialize(reader.raw()?)?))
     }
+}
+
+fn parts_of(predicate: &Value) -> Vec<Predicate> {
+    let mut parts = Vec::new();
+    add_parts(predicate, &mut parts);
+    parts
 }
 
 fn add_parts(predicate: &Value, parts: &mut Vec<Predicate>) {
@@ -135,10 +129,22 @@ fn add_parts(predicate: &Value, parts: &mut Vec<Predicate>) {
         ("And", Value::Array(inner)) => inner.iter().for_each(|part| add_parts(part, parts)),
         (_, value) => {
             let index = predicate["index"].as_i64().unwrap_or(0);
-            parts.push(Predicate {
-                name: name.into(),
-                condition: condition(name, index, value).unwrap_or(Condition::Unknown),
-            });
+            let mut add = |name: &str, value: &Value| {
+                let known = condition(name, index, value);
+                parts.push(Predicate {
+                    name: name.into(),
+                    condition: known.unwrap_or_else(|| Condition::Other(value.clone())),
+                });
+            };
+            if name != "SizeInRange" {
+                return add(name, value);
+            }
+            if let Some(below) = value["min"].as_u64().and_then(|least| least.checked_sub(1)) {
+                add("SizeGreaterThan", &below.into());
+            }
+            if !value["max"].is_null() {
+                add("SizeLessThan", &value["max"]);
+            }
         }
     }
 }
@@ -178,6 +184,17 @@ fn condition(name: &str, index: i64, value: &Value) -> Option<Condition> {
         {
             Condition::UnitStride
         }
+        "StrideAEqual" | "StrideBEqual" | "StrideCEqual" | "StrideDEqual"
+            if matches!(index, 0 | 1) =>
+        {
+            Condition::Stride {
+                matrix: usize::from(name.as_bytes()["Stride".len()] - b'A'),
+                is_leading: index == 1,
+                value: number?,
+            }
+        }
+        "Or" => Condition::AnyOf(value.as_array()?.iter().map(parts_of).collect()),
+        "Not" => Condition::Not(parts_of(value)),
         "CDStridesEqual" | "LDCEqualsLDD" => Condition::EqualStrides,
         "CEqualsD" => Condition::InPlace,
         "AlphaValue" => Condition::Alpha(factor()?),
@@ -190,31 +207,5 @@ fn condition(name: &str, index: i64, value: &Value) -> Option<Condition> {
         "ActivationEnumWhiteList" => Condition::Activations(names().unwrap_or_default()),
         _ if SETTINGS.contains(&name) => Condition::Setting(value.clone()),
         _ => Condition::Limit(limit(name, value)?),
-    })
-}
-
-fn limit(name: &str, value: &Value) -> Option<Limit> {
-    let reach = |columns: &Value, shift| {
-        let columns = columns.as_u64()?;
-        Some(Reach { columns, shift })
-    };
-    let number = |position: usize| value[position].as_u64();
-    Some(match name {
-        "BufferLoadOffsetLimitCheck" => Limit::InputOffsets([
-            reach(&value["DUorMT0"], value["ShiftPtrElemA"].as_u64()?)?,
-            reach(&value["DUorMT1"], value["ShiftPtrElemB"].as_u64()?)?,
-        ]),
-        "BufferLoadOffsetLimitCheck_Beta" => Limit::OffsetsInC(reach(value, 0)?),
-        "BufferStoreOffsetLimitCheck" => Limit::OffsetsInD(reach(value, 0)?),
-        "WorkgroupNumberCheck" => Limit::Workgroups {
-            tile: [number(0)?, number(1)?],
-            split: value[2].as_i64()?.max(1).unsigned_abs(),
-        },
-        "SynchronizerSizeCheck" => Limit::Counters {
-            tile: [number(0)?, number(1)?],
-            // The last number counts threads, of which 64 share a counter.
-            per_tile: (number(2)?.saturating_mul(number(3)?)).saturating_mul(number(4)? / 64),
-        },
-        _ => return None,
     })
 }

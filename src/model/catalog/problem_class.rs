@@ -46,10 +46,7 @@ impl ProblemClass {
     }
 
     pub(super) fn of_operation(operation: &str) -> Self {
-        Self(vec![Predicate {
-            name: "OperationIdentifierEqual".into(),
-            condition: Condition::Operation(operation.into()),
-        }])
+        Self(vec![Predicate::of_operation(operation)])
     }
 
     /// What a solution's `problemType` states, which is what its kernel is launched for.

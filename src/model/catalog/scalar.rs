@@ -22,3 +22,8 @@ pub(super) fn switch(reader: &mut Reader<'_>) -> Result<bool, Error> {
         _ => Ok(reader.integer::<i64>()? != 0),
     }
 }
+
+/// Reads a number of either kind, or passes over any other value.
+pub(super) fn real(reader: &mut Reader<'_>) -> Result<Option<f64>, Error> {
+    Ok(rmp_serde::from_slice(reader.raw()?).ok())
+}

@@ -1,8 +1,11 @@
-//! The rows of a catalog's size tables. Few checks need them, so they are read on request.
+//! A catalog's size tables. Few checks need their rows, so they are read on request.
 
 use std::fmt;
 
+use super::scalar::{real, switch};
 use super::tree::type_of;
+use super::{Dimension, Node};
+use crate::formats::binary::BinaryError;
 use crate::formats::msgpack::{Error, Kind, Reader};
 
 /// A `Range` table has two bounds for each of four sizes.
@@ -73,10 +76,10 @@ pub(crate) struct SizeTables {
 
 impl SizeTables {
     /// Reads the tables of a whole catalog. `compute_units` is what the way to the file asks for.
-    pub(crate) fn read(catalog: &[u8], compute_units: Option<i64>) -> Result<Self, Error> {
+    pub(crate) fn read(catalog: &[u8], compute_units: Option<i64>) -> Result<Self, BinaryError> {
         let mut tables = Self::default();
-        if let Some(tree) = Reader::new(catalog).field("library")? {
-            tables.node(tree, compute_units, 0)?;
+        if let Some(mut tree) = Reader::new(catalog).field("library")? {
+            tables.add(Node::read(&mut tree, 0)?, compute_units);
         }
         tables.rows.sort_by_key(|row| row.index);
         Ok(tables)
@@ -88,49 +91,87 @@ impl SizeTables {
         &rest[..rest.partition_point(|row| row.index == index)]
     }
 
-    fn node(&mut self, node: Reader<'_>, units: Option<i64>, depth: usize) -> Result<(), Error> {
-        let depth = node.deeper(depth)?;
-        match type_of(&node)? {
-            "Hardware" | "Problem" => {
-                let mut rows = required(node, "rows")?;
-                for _ in 0..rows.array()? {
-                    let asked = compute_units(required(rows, "predicate")?, depth)?;
-                    self.node(required(rows, "library")?, asked.or(units), depth)?;
-                    rows.skip()?;
-                }
+    fn add(&mut self, node: Node, compute_units: Option<i64>) {
+        match node {
+            Node::Hardware(rows) => (rows.into_iter())
+                .for_each(|(asked, node)| self.add(node, asked.compute_units().or(compute_units))),
+            Node::Problem(rows) => {
+                (rows.into_iter()).for_each(|(_, node)| self.add(node, compute_units))
             }
-            "ProblemMap" => {
-                let mut map = required(node, "map")?;
-                for _ in 0..map.map()? {
-                    map.key()?;
-                    self.node(map, units, depth)?;
-                    map.skip()?;
-                }
+            Node::Table(Table { distance, rows, .. }) => {
+                let table = self.kinds.len() as u32;
+                self.rows.extend(rows.iter().map(|row| SizeRow {
+                    index: row.index,
+                    key: row.key,
+                    speed: row.speed.map(|speed| speed as f32),
+                    table,
+                }));
+                self.kinds.push(TableKind {
+                    distance,
+                    compute_units,
+                });
             }
-            "Matching" => self.table(node, units)?,
+            Node::Unknown(kind) => self.has_unread_rows |= kind == "Matching",
             _ => {}
         }
-        Ok(())
-    }
-
-    fn table(&mut self, node: Reader<'_>, compute_units: Option<i64>) -> Result<(), Error> {
-        let Some(mut rows) = node.field("table")? else {
-            self.has_unread_rows = true;
-            return Ok(());
-        };
-        for _ in 0..rows.array()? {
-            self.rows.push(row(&mut rows, self.kinds.len() as u32)?);
-        }
-        self.kinds.push(TableKind {
-            distance: required(node, "distance")?.string()?.into(),
-            compute_units,
-        });
-        Ok(())
     }
 }
 
-fn row(reader: &mut Reader<'_>, table: u32) -> Result<SizeRow, Error> {
-    let mut index = Err(reader.invalid("a row that leads to no solution"));
+/// A `Matching` node.
+#[derive(Debug, Default)]
+pub(crate) struct Table {
+    /// `Equality`, `GridBased` and so on.
+    pub(crate) distance: String,
+    /// What each number of a key stands for, or `None` for anything but a size.
+    pub(crate) properties: Vec<Option<Dimension>>,
+    /// As the loader sorts them: by key, and then by falling speed.
+    pub(crate) rows: Vec<TableRow>,
+    pub(crate) uses_kd_tree: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TableRow {
+    pub(crate) index: i64,
+    pub(crate) key: SizeKey,
+    pub(crate) speed: Option<f64>,
+}
+
+impl Table {
+    /// `None` if it keeps its rows in a form that this reader does not know.
+    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Option<Self>, Error> {
+        let (mut table, mut rows) = (Self::default(), None);
+        for _ in 0..reader.map()? {
+            match reader.key()? {
+                b"distance" => table.distance = reader.string()?.into(),
+                b"properties" => table.properties = reader.list(property)?,
+                b"useKdTree" => table.uses_kd_tree = switch(reader)?,
+                b"table" if rows.is_none() => rows = Some(reader.list(row)?),
+                b"table_bin" if reader.peek()? == Kind::Binary => rows = Some(packed_rows(reader)?),
+                _ => reader.skip()?,
+            }
+        }
+        Ok(rows.map(|mut rows| {
+            let speed = |row: &TableRow| row.speed.unwrap_or(0.0);
+            rows.sort_by(|a, b| a.key.cmp(&b.key).then(speed(b).total_cmp(&speed(a))));
+            Self { rows, ..table }
+        }))
+    }
+}
+
+fn property(reader: &mut Reader<'_>) -> Result<Option<Dimension>, Error> {
+    let kind = type_of(reader)?;
+    reader.skip()?;
+    Ok(match kind {
+        "FreeSizeA" => Some(Dimension::M),
+        "FreeSizeB" => Some(Dimension::N),
+        "BatchSize" => Some(Dimension::Batch),
+        "BoundSize" => Some(Dimension::K),
+        _ => None,
+    })
+}
+
+fn row(reader: &mut Reader<'_>) -> Result<TableRow, Error> {
+    let mut chosen = Err(reader.invalid("a row that leads to no solution"));
     let (mut key, mut speed) = (SizeKey::default(), None);
     for _ in 0..reader.map()? {
         match reader.key()? {
@@ -139,42 +180,43 @@ fn row(reader: &mut Reader<'_>, table: u32) -> Result<SizeRow, Error> {
                     key.push(reader.integer()?);
                 }
             }
-            // Older releases wrap the index in a `Single` node.
-            b"index" | b"value" if reader.peek()? == Kind::Map => {
-                index = required(*reader, "index")?.integer();
-                reader.skip()?;
-            }
-            b"index" | b"value" => index = Ok(reader.integer()?),
-            b"speed" => speed = rmp_serde::from_slice(reader.raw()?).ok(),
+            b"index" | b"value" => chosen = Ok(index(reader)?),
+            b"speed" => speed = real(reader)?,
             _ => reader.skip()?,
         }
     }
-    Ok(SizeRow {
-        index: index?,
+    Ok(TableRow {
+        index: chosen?,
         key,
         speed,
-        table,
     })
 }
 
-/// The count that a predicate demands, if any.
-fn compute_units(predicate: Reader<'_>, depth: usize) -> Result<Option<i64>, Error> {
-    let depth = predicate.deeper(depth)?;
-    match type_of(&predicate)? {
-        "CUCount" => required(predicate, "value")?.integer().map(Some),
-        "AMDGPU" => compute_units(required(predicate, "value")?, depth),
-        "And" => {
-            let (mut parts, mut found) = (required(predicate, "value")?, None);
-            for _ in 0..parts.array()? {
-                found = found.or(compute_units(parts, depth)?);
-                parts.skip()?;
-            }
-            Ok(found)
+/// Reads `table_bin`, in which a row is four sizes and an index, each of 32 bits.
+fn packed_rows(reader: &mut Reader<'_>) -> Result<Vec<TableRow>, Error> {
+    let partial = reader.invalid("a `table_bin` that ends inside a row");
+    let (rows, []) = reader.binary()?.as_chunks::<20>() else {
+        return Err(partial);
+    };
+    reader.may_keep(rows.len())?;
+    let row = |row: &[u8; 20]| {
+        let number = |at: usize| i64::from(i32::from_le_bytes(row.as_chunks().0[at]));
+        TableRow {
+            index: number(4),
+            key: (0..4).map(number).collect(),
+            speed: None,
         }
-        _ => Ok(None),
-    }
+    };
+    Ok(rows.iter().map(row).collect())
 }
 
-fn required<'a>(map: Reader<'a>, key: &str) -> Result<Reader<'a>, Error> {
-    (map.field(key)?).ok_or(map.invalid("a node of the tree that lacks its contents"))
+/// Reads a solution's index, which may be wrapped in a `Single` node.
+pub(super) fn index(reader: &mut Reader<'_>) -> Result<i64, Error> {
+    if reader.peek()? != Kind::Map {
+        return reader.integer();
+    }
+    let lacking = reader.invalid("a node of the tree that lacks its contents");
+    let index = reader.field("index")?.ok_or(lacking)?.integer();
+    reader.skip()?;
+    index
 }

@@ -16,10 +16,7 @@ const GFX950_KERNELS: &str = "rr_custom_kernels_gfx950.co";
 
 impl<'l> Resolution<'l> {
     pub(super) fn need_kernels(&mut self) {
-        let key = &self.key;
-        let mut helpers = self
-            .code_need(Purpose::Helpers, &format!("Kernels.so-000-{key}"), COMPILED)
-            .serving("whatever launches a helper or source kernel");
+        let mut helpers = self.helper_file();
         let mut needs = Vec::new();
         for &Reached {
             file,
@@ -27,48 +24,62 @@ impl<'l> Resolution<'l> {
             ..
         } in &self.catalogs
         {
-            let (stem, _) = file.stem_and_format();
             let (source, assembly): (Vec<&Solution>, Vec<_>) = solutions
                 .iter()
                 .partition(|solution| solution.mapping.is_source);
             if file.role == Role::Master {
                 helpers.solutions.extend(source);
-                let own =
-                    self.kernels_need(file, &format!("TensileLibrary_{key}"), ASSEMBLED, assembly);
+                let own = self.kernels_need(file, assembly);
                 needs.extend(own.map(|need| need.serving("all assembly solutions")));
                 continue;
             }
-            let is_shared = stem.contains("fallback") && file.target.is_none();
-            let source_stem = if is_shared {
-                &format!("{stem}_{key}")
-            } else {
-                stem
-            };
-            needs.extend(self.kernels_need(file, stem, ASSEMBLED, assembly));
-            needs.extend(self.kernels_need(file, source_stem, COMPILED, source));
-        }
-        // Unmerged builds have a file for each kernel in place of the master's one.
-        let unmerged = self.preloaded().find(|file| file.name.starts_with("Cijk"));
-        if let Some(own) = needs.first_mut().filter(|own| own.found.is_empty()) {
-            own.found.extend(unmerged);
+            needs.extend(self.kernels_need(file, assembly));
+            needs.extend(self.kernels_need(file, source));
         }
         self.needs.push(helpers);
         self.needs.extend(needs);
     }
 
-    /// The file that holds the kernels of `solutions`, if there are any.
+    pub(crate) fn helper_file(&self) -> Need<'l> {
+        let stem = format!("Kernels.so-000-{}", self.key);
+        (self.code_need(Purpose::Helpers, &stem, COMPILED))
+            .serving("whatever launches a helper or source kernel")
+    }
+
+    /// The file that holds the kernel of a solution in `catalog`.
+    pub(crate) fn kernel_file(&self, catalog: &LibraryFile, solution: &Solution) -> Need<'l> {
+        let ((stem, _), key) = (catalog.stem_and_format(), &self.key);
+        let need = |stem: &str, extension| self.code_need(Purpose::Kernels, stem, extension);
+        match (catalog.role, solution.mapping.is_source) {
+            (Role::Master, true) => self.helper_file(),
+            (Role::Master, false) => {
+                let mut own = need(&format!("TensileLibrary_{key}"), ASSEMBLED);
+                // Unmerged builds have a file for each kernel in place of the master's one.
+                if own.found.is_empty() {
+                    (own.found).extend(self.preloaded().find(|it| it.name.starts_with("Cijk")));
+                }
+                own
+            }
+            (_, true) if stem.contains("fallback") && catalog.target.is_none() => {
+                need(&format!("{stem}_{key}"), COMPILED)
+            }
+            (_, true) => need(stem, COMPILED),
+            (_, false) => need(stem, ASSEMBLED),
+        }
+    }
+
+    /// The file that holds the kernels of `solutions`, if there are any. They are in one language.
     fn kernels_need(
         &self,
         catalog: &'l LibraryFile,
-        stem: &str,
-        extension: &str,
         solutions: Vec<&'l Solution>,
     ) -> Option<Need<'l>> {
+        let first = *solutions.first()?;
         Some(Need {
             referrer: Some(catalog),
-            serves: solutions.first()?.problem.describe(),
+            serves: first.problem.describe(),
             solutions,
-            ..self.code_need(Purpose::Kernels, stem, extension)
+            ..self.kernel_file(catalog, first)
         })
     }
 

@@ -1,0 +1,373 @@
+//! Whether a problem passes a predicate.
+
+use serde_json::Value;
+
+use super::Card;
+use crate::model::catalog::{
+    Bound, Condition, Extents, Limit, Predicate, Reach, Solution, product,
+};
+use crate::model::workload::{Factor, Problem, ProblemKind, Shape, element_bytes};
+
+/// More than a grouped GEMM's arguments take of the workspace, for each member.
+const MOST_ARGUMENT_BYTES: u64 = 1024;
+
+/// In the order in which a conjunction takes the least, and a disjunction the greatest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fit {
+    No,
+    /// The files do not tell.
+    Unknown,
+    Yes,
+}
+
+impl Fit {
+    pub(super) fn all(fits: impl IntoIterator<Item = Self>) -> Self {
+        let mut least = Self::Yes;
+        for fit in fits {
+            least = least.min(fit);
+            if least == Self::No {
+                break;
+            }
+        }
+        least
+    }
+
+    pub(super) fn any(fits: impl IntoIterator<Item = Self>) -> Self {
+        fits.into_iter().max().unwrap_or(Self::No)
+    }
+
+    fn unknown_unless(holds: bool) -> Self {
+        if holds { Self::Yes } else { Self::Unknown }
+    }
+}
+
+impl From<bool> for Fit {
+    fn from(holds: bool) -> Self {
+        if holds { Self::Yes } else { Self::No }
+    }
+}
+
+impl std::ops::Not for Fit {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::No => Self::Yes,
+            Self::Unknown => Self::Unknown,
+            Self::Yes => Self::No,
+        }
+    }
+}
+
+/// A kind of problem, ready to be held to predicates.
+pub(super) struct Asked {
+    pub(super) kind: ProblemKind,
+    /// Tells it from the other kinds.
+    pub(super) number: usize,
+    operation: String,
+    /// The one name that catalogs have for what A and B are multiplied as, such as `Float8BFloat8`.
+    multiplied: String,
+    bytes: [u64; 4],
+}
+
+impl Asked {
+    pub(super) fn new(kind: ProblemKind, number: usize) -> Self {
+        let [a, b] = kind.multiplied;
+        Self {
+            number,
+            operation: kind.operation(),
+            multiplied: match a == b {
+                true => a.to_owned(),
+                false => format!("{}{b}", a.trim_end_matches("_fnuz")),
+            },
+            bytes: kind.types.map(element_bytes),
+            kind,
+        }
+    }
+
+    /// Releases that have no block scales have no predicate for them either.
+    pub(super) fn has_block_scales_of(&self, solution: &Solution) -> bool {
+        solution.problem.scale_blocks == self.kind.scale_blocks
+    }
+
+    /// What the kind decides of a predicate. One that is about sizes passes here.
+    pub(super) fn fit(&self, predicate: &Predicate) -> Fit {
+        let kind = &self.kind;
+        match &predicate.condition {
+            Condition::Operation(operation) => (*operation == self.operation).into(),
+            Condition::Types(types) => Fit::from(
+                types.len() >= 4
+                    && types[..4] == kind.types
+                    && match &types[4..] {
+                        [] => true,
+                        [both] => *both == self.multiplied,
+                        each => *each == kind.multiplied,
+                    },
+            ),
+            Condition::Activations(names) => (kind
+                .activation
+                .is_none_or(|own| names.iter().any(|it| it == own)))
+            .into(),
+            Condition::Setting(value) | Condition::Other(value) => {
+                self.setting(&predicate.name, value)
+            }
+            _ => Fit::Yes,
+        }
+    }
+
+    fn setting(&self, name: &str, value: &Value) -> Fit {
+        let kind = &self.kind;
+        // Later releases turn some switches into a number.
+        let level = value
+            .as_u64()
+            .or(value.as_bool().map(u64::from))
+            .unwrap_or(0);
+        let is = |own: bool| (level != 0) == own;
+        let lists = |own: Value| value.as_array().is_some_and(|all| all.contains(&own));
+        Fit::from(match name {
+            "HighPrecisionAccumulate" => is(kind.accumulates_in_high_precision()),
+            "F32XdlMathOp" => (value == "XFloat32") == kind.has_xf32_math,
+            "StridedBatched" => is(!kind.uses_pointer_arrays),
+            "GroupedGemm" => is(kind.is_grouped),
+            "DeterministicMode" => is(kind.allows_atomics == Some(false)),
+            "UseGradient" => is(kind.is_gradient),
+            "UseE" => is(kind.aux.is_some()),
+            "AmaxDCheck" => is(kind.writes_amax),
+            "SwizzleTensorA" => is(kind.swizzled[0]),
+            "SwizzleTensorB" => is(kind.swizzled[1]),
+            "MXBlockA" => *value == kind.scale_blocks[0],
+            "MXBlockB" => *value == kind.scale_blocks[1],
+            "Sparse" | "SparseA" | "StochasticRounding" | "ActivationNoGuard" => is(false),
+            "DataTypeE" => kind.aux.is_none_or(|own| value == own),
+            "UseBias" => kind.bias.is_none() || level != 0,
+            "BiasDataTypeWhiteList" => kind.bias.is_none_or(|own| lists(own.data_type.into())),
+            "BiasSrcWhiteList" => {
+                (kind.bias).is_none_or(|own| lists((own.source as u8 - b'A').into()))
+            }
+            "UseScaleAB" => {
+                (kind.input_scales).is_none_or(|own| value == own || level != 0 && own == "Scalar")
+            }
+            "UseScaleCD" => !kind.scales_cd || level != 0,
+            "UseScaleAlphaVec" => !kind.has_alpha_vector || level & 1 != 0,
+            "Activation" => kind.activation.is_none() || value == "All" || value == "Hipblaslt_all",
+            "ActivationComputeType" => kind.activation.is_none() || value == kind.compute,
+            "SupportDeviceUserArguments" => !kind.is_grouped || level != 0,
+            "Fp16AltImpl" => kind.alternative_f16[0],
+            "Fp16AltImplRound" => kind.alternative_f16[1],
+            "CUEfficiency" => kind.prefers_few_compute_units,
+            "DataTypeMXSA" | "DataTypeMXSB" => {
+                return Fit::unknown_unless(kind.scale_blocks == [0; 2]);
+            }
+            "UseGateResidual" => return Fit::unknown_unless(level == 0),
+            "GateResidualDataTypeWhiteList"
+            | "KernelLanguageCompatible"
+            | "ArithmeticUnitCompatible"
+            | "EqualityMatching"
+            | "FreeSizeMatching"
+            | "GridBasedMatching"
+            | "PredictionMatching"
+            | "RangeMatching" => true,
+            // These depend on the sizes or the card.
+            "WorkspaceCheck" | "WorkgroupMappingXCCCheck" | "LaunchLimits" => true,
+            "FalsePred" => false,
+            // Only a variable of the environment turns these on.
+            _ if name.starts_with("Experimental") => false,
+            _ => return Fit::Unknown,
+        })
+    }
+}
+
+/// A problem on a card, with the workspace that it may use.
+#[derive(Clone, Copy)]
+pub(super) struct Task<'a> {
+    pub(super) asked: &'a Asked,
+    pub(super) problem: &'a Problem,
+    pub(super) card: Card,
+    pub(super) workspace: u64,
+}
+
+impl Task<'_> {
+    /// All that decides a predicate. `solution` is the one that has it, if no row does.
+    pub(super) fn fit(&self, predicate: &Predicate, solution: Option<&Solution>) -> Fit {
+        match self.asked.fit(predicate) {
+            Fit::No => Fit::No,
+            fit => fit.min(self.size_fit(predicate, solution)),
+        }
+    }
+
+    /// What [`Asked::fit`] leaves open.
+    pub(super) fn size_fit(&self, predicate: &Predicate, solution: Option<&Solution>) -> Fit {
+        let problem = self.problem;
+        // A row sees only the first member of a group.
+        let shapes = &problem.shapes[..solution.map_or(1, |_| problem.shapes.len())];
+        let each = |holds: &dyn Fn(&Shape) -> bool| Fit::from(shapes.iter().all(holds));
+        let all = |parts: &[Predicate]| Fit::all(parts.iter().map(|it| self.fit(it, solution)));
+        let split = solution.map_or(1, |it| it.mapping.global_split);
+        let is_factor = |own, due: Option<f64>| due.is_none_or(|due| Factor::of(due) == own).into();
+        match &predicate.condition {
+            &Condition::Size(dimension, bound) => each(&|shape| {
+                let size = shape.sizes[dimension as usize];
+                let may_be_empty = problem.kind.is_grouped && dimension as usize == 1;
+                is_within(size, bound) || size == 0 && may_be_empty
+            }),
+            Condition::DepthOfEachPart(_) if split <= 1 => Fit::Yes,
+            Condition::DepthOfEachPart(depth) => {
+                each(&|shape| shape.sizes[3] >= depth.saturating_mul(split as u64))
+            }
+            &Condition::Stride {
+                matrix,
+                is_leading,
+                value,
+            } => each(&|shape| value == if is_leading { shape.leading[matrix] } else { 1 }),
+            Condition::EqualStrides if predicate.name == "LDCEqualsLDD" => {
+                each(&|shape| shape.leading[2] == shape.leading[3])
+            }
+            Condition::EqualStrides => each(&|shape| shape.has_equal_strides),
+            Condition::InPlace => problem.is_in_place.into(),
+            &Condition::Alpha(due) => is_factor(problem.alpha, due),
+            &Condition::Beta(due) => is_factor(problem.beta, due),
+            Condition::Limit(Limit::OffsetsInC(_)) if problem.beta == Factor::Zero => Fit::Yes,
+            // A split that is chosen at run time is kept within this.
+            Condition::Limit(Limit::Workgroups { .. }) if split == -1 => Fit::Yes,
+            &Condition::Limit(limit) => Fit::all(shapes.iter().map(|shape| {
+                let extents = self.extents(shape);
+                match solution.filter(|it| it.is_lite) {
+                    _ if limit.admits(&extents) => Fit::Yes,
+                    Some(it) if self.within_matrices(limit, shape).admits(&extents) => {
+                        Fit::unknown_unless(!it.predates_mapping)
+                    }
+                    _ => Fit::No,
+                }
+            })),
+            Condition::AnyOf(choices) => Fit::any(choices.iter().map(|parts| all(parts))),
+            Condition::Not(parts) => !all(parts),
+            Condition::Setting(value) | Condition::Other(value) => {
+                match (predicate.name.as_str(), solution) {
+                    ("WorkspaceCheck", Some(solution)) => self.workspace_fit(solution, value),
+                    ("WorkgroupMappingXCCCheck", _) => self.mapping_fit(value),
+                    // A grid of fewer threads than this is within every limit of HIP.
+                    ("LaunchLimits", Some(solution)) => {
+                        let threads = [solution.mapping.workgroup_size, split.max(1) as u64];
+                        let is_small =
+                            |it| product(&[tiles(it, solution), product(&threads)]) < 1 << 31;
+                        Fit::unknown_unless(shapes.iter().all(is_small))
+                    }
+                    ("WorkspaceCheck" | "LaunchLimits", None) => Fit::Unknown,
+                    _ => Fit::Yes,
+                }
+            }
+            // Neither library ever withdraws a problem from persistent kernels.
+            Condition::MoreTilesThanWorkgroups => Fit::Yes,
+            Condition::UnitStride
+            | Condition::Operation(_)
+            | Condition::Types(_)
+            | Condition::Activations(_) => Fit::Yes,
+        }
+    }
+
+    fn extents(&self, shape: &Shape) -> Extents {
+        let [m, n, batch, _] = shape.sizes;
+        Extents {
+            sizes: [m, n, batch],
+            matrices: std::array::from_fn(|at| (shape.leading[at], self.asked.bytes[at])),
+        }
+    }
+
+    /// Recent releases of hipBLASLt know that a tile reaches no further than its matrix does.
+    fn within_matrices(&self, limit: Limit, shape: &Shape) -> Limit {
+        let ([m, n, _, k], layout) = (shape.sizes, self.asked.kind.layout);
+        let cut = |reach: Reach, columns: u64| Reach {
+            columns: reach.columns.min(columns),
+            ..reach
+        };
+        match limit {
+            Limit::InputOffsets([a, b]) => Limit::InputOffsets([
+                cut(a, if layout[0] == 'N' { k } else { m }),
+                cut(b, if layout[1] == 'N' { n } else { k }),
+            ]),
+            Limit::OffsetsInC(reach) => Limit::OffsetsInC(cut(reach, n)),
+            Limit::OffsetsInD(reach) => Limit::OffsetsInD(cut(reach, n)),
+            other => other,
+        }
+    }
+
+    fn mapping_fit(&self, value: &Value) -> Fit {
+        let units = self.card.compute_units.map(i64::from);
+        let divides = |dies: i64, count: i64| dies.count_ones() == 1 && count % dies == 0;
+        match (value[0].as_i64(), value[1].as_i64()) {
+            (Some(1 | -1), _) => Fit::Yes,
+            // Some cards are let off, by a list in the host library.
+            (Some(dies), Some(-1)) => {
+                Fit::unknown_unless(units.is_some_and(|it| divides(dies, it)))
+            }
+            (Some(dies), Some(group)) => divides(dies, group).into(),
+            _ => Fit::Unknown,
+        }
+    }
+
+    fn workspace_fit(&self, solution: &Solution, value: &Value) -> Fit {
+        let (mut least, mut most) = (0_u64, 0_u64);
+        for shape in &self.problem.shapes {
+            // Before the predicate was one of the task, it counted elements and not whole tiles.
+            let bytes = self.workspace_bytes(shape, solution, value.is_null());
+            least = least.saturating_add(bytes[0]);
+            most = most.saturating_add(bytes[1]);
+            if self.asked.kind.is_grouped {
+                (least, most) = (
+                    least.saturating_add(1),
+                    most.saturating_add(MOST_ARGUMENT_BYTES),
+                );
+            }
+        }
+        match least <= self.workspace {
+            true => Fit::unknown_unless(most <= self.workspace),
+            false => Fit::No,
+        }
+    }
+
+    /// The least and the most that one GEMM may need. They differ where the host chooses a grid.
+    fn workspace_bytes(&self, shape: &Shape, solution: &Solution, counts_tiles: bool) -> [u64; 2] {
+        let (mapping, kind) = (&solution.mapping, &self.asked.kind);
+        let [m, n, batch, _] = shape.sizes;
+        let per_element = u64::from(mapping.workspace_bytes_per_element);
+        let [rows, columns] = mapping.macro_tile.map(u64::from);
+        let per_tile = product(&[rows, columns, per_element]);
+        let units = self.card.compute_units.map_or(u64::MAX, u64::from);
+        let (elements, tiles) = (product(&[m, n, batch]), tiles(shape, solution));
+        let split = u64::try_from(mapping.global_split).unwrap_or(1);
+        let bias = kind.bias.filter(|_| kind.is_gradient);
+        let compute_bytes = element_bytes(kind.compute);
+        let extra = match bias.map(|bias| bias.source) {
+            Some('D') if split <= 1 => product(&[elements, compute_bytes]),
+            Some('A') if split > 1 => product(&[m, compute_bytes, split]),
+            Some('B') if split > 1 => product(&[n, compute_bytes, split]),
+            _ => 0,
+        };
+        let amax = product(&[tiles, compute_bytes, kind.writes_amax.into()]);
+        let sums = match mapping.global_split {
+            _ if mapping.is_stream_k => [0, product(&[per_tile, units])],
+            _ if !solution.is_lite => [product(&[elements, per_element]); 2],
+            -1 if tiles.saturating_mul(2) <= units => [0, product(&[per_tile, units])],
+            ..=1 => [0; 2],
+            _ if counts_tiles => [product(&[per_tile, tiles, split]); 2],
+            _ => [product(&[elements, per_element, split]); 2],
+        };
+        sums.map(|bytes| bytes.saturating_add(extra).saturating_add(amax))
+    }
+}
+
+/// The tiles of all batches.
+fn tiles(shape: &Shape, solution: &Solution) -> u64 {
+    let [m, n, batch, _] = shape.sizes;
+    let [rows, columns] = solution.mapping.macro_tile.map(|it| u64::from(it.max(1)));
+    product(&[m.div_ceil(rows), n.div_ceil(columns), batch])
+}
+
+fn is_within(size: u64, bound: Bound) -> bool {
+    match bound {
+        Bound::MultipleOf(step) => size.is_multiple_of(step),
+        Bound::AtLeast(least) => size >= least,
+        Bound::AtMost(most) => size <= most,
+        Bound::Exactly(due) => size == due,
+    }
+}
