@@ -17,6 +17,12 @@ inputs:
   sarif-file:
     description: Also write SARIF to this file.
     default: ""
+  diff:
+    description: With summary, describe the change to logic in the job's summary. With comment, also in a comment on the pull request. It needs changed-since.
+    default: "false"
+  token:
+    description: The token that writes the comment. It needs `pull-requests` to be `write`.
+    default: ${{ github.token }}
   install:
     description: With wheel, take the released wheel. With true, build this action's source. With false, tl-lint must be on the PATH.
     default: "true"
@@ -63,6 +69,43 @@ runs:
       with:
         path: ${{ runner.temp }}/tl-lint
         key: ${{ steps.cache.outputs.cache-primary-key }}
+
+    # Before the check, which ends the action on a finding.
+    - name: Describe the change
+      if: inputs.diff != 'false'
+      shell: bash
+      env:
+        PATHS: ${{ inputs.paths }}
+        CHANGED_SINCE: ${{ inputs.changed-since }}
+        DIFF: ${{ inputs.diff }}
+        GH_TOKEN: ${{ inputs.token }}
+        PULL_REQUEST: ${{ github.event.pull_request.number }}
+      run: |
+        if [ -z "$CHANGED_SINCE" ] || [[ $DIFF != summary && $DIFF != comment ]]; then
+          echo '::error::diff must be false, summary or comment, and needs changed-since'
+          exit 2
+        fi
+        report=$(mktemp)
+        command=(tl-lint diff --format markdown --output "$report" --merge-base "$CHANGED_SINCE" --)
+        while IFS= read -r path; do
+          if [ -n "$path" ]; then command+=("$path"); fi
+        done <<< "$PATHS"
+        # Status 1 is a file that cannot be read, which the report names.
+        "${command[@]}" || [ $? = 1 ]
+        cat "$report" >> "$GITHUB_STEP_SUMMARY"
+        if [ "$DIFF" != comment ] || [ -z "$PULL_REQUEST" ]; then exit 0; fi
+
+        post() {
+          local issues="repos/$GITHUB_REPOSITORY/issues" known
+          known=$(gh api --paginate "$issues/$PULL_REQUEST/comments" --jq \
+            '.[] | select(.user.type == "Bot" and (.body | startswith("## tl-lint diff"))) | .id') || return
+          if [ -n "$known" ]; then
+            gh api --silent --method PATCH "$issues/comments/${known%%$'\n'*}" --field "body=@$report"
+          elif ! grep -qx 'No changes.' "$report"; then
+            gh api --silent --method POST "$issues/$PULL_REQUEST/comments" --field "body=@$report"
+          fi
+        }
+        post || echo '::warning::The comment was not posted. The token must be able to write to pull requests, which one for a fork cannot.'
 
     - name: Check
       shell: bash

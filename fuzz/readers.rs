@@ -11,7 +11,7 @@ macro_rules! readers {
 
 static READER: LazyLock<fn(&[u8])> = LazyLock::new(|| {
     let readers = readers! {
-        yaml logic assembly python_tables arch cmake ninja catalog code_object
+        yaml logic merge assembly python_tables arch cmake ninja catalog code_object
         fat_binary host_library mangled_name archive interpreter runnable_solution manifest
         version_script baseline rpm conda debian_control bench_log
     };

@@ -58,8 +58,10 @@ pub(crate) enum Command {
     Which(commands::which::Options),
     /// Show what a library or a tree of logic serves, or what a config or another file holds
     Inspect(commands::inspect::InspectOptions),
-    /// Show what changed between two logic files, trees or built libraries
+    /// Show what changed between two revisions, logic files, trees or built libraries
     Diff(commands::diff::DiffOptions),
+    /// Merge two versions of a logic file, as git's merge driver: `tl-lint merge %O %A %B %P`
+    Merge(commands::merge::Options),
     /// Set a repository up: write its config and baseline, and show the lines for its hook and CI
     Init,
     /// Write a completion script for a shell
@@ -132,6 +134,7 @@ fn dispatch(
         Some(Command::Which(options)) => commands::which::run(options, common),
         Some(Command::Inspect(options)) => commands::inspect::run(options, common),
         Some(Command::Diff(options)) => commands::diff::run(options, common),
+        Some(Command::Merge(options)) => commands::merge::run(options, common),
         Some(Command::Completions { shell }) => {
             commands::completions::run(*shell, Arguments::command(), common)
         }

@@ -10,6 +10,7 @@ pub(crate) mod gpu_worker;
 pub(crate) mod init;
 pub(crate) mod inspect;
 pub(crate) mod lint;
+pub(crate) mod merge;
 pub(crate) mod options;
 mod output;
 mod progress;

@@ -1,6 +1,7 @@
 //! What rules produce: occurrences, which `check` later waives and groups into findings.
 
 mod coverage;
+mod fix;
 mod grouped;
 mod occurrence;
 mod report;
@@ -10,8 +11,9 @@ mod share;
 mod wording;
 
 pub(crate) use coverage::{Assignment, Coverage, Covered, Extent, Holding};
+pub(crate) use fix::{Edit, Fix, Rearrangement};
 pub(crate) use grouped::{Excerpt, Finding, Judged, Location, Outcome, Summary};
-pub(crate) use occurrence::{Edit, Occurrence};
+pub(crate) use occurrence::Occurrence;
 pub(crate) use report::{Counts, JudgedLibrary, NotChecked, Report};
 pub(crate) use rule::{Applies, Family, Rule, RuleOrFamily, Severity, declare_rule};
 pub(crate) use runs::{Backend, Emulation, Run, RunCounts, Tried, Verdict};

@@ -9,6 +9,7 @@ pub(crate) mod cmake;
 pub(crate) mod command_log;
 pub(crate) mod comments;
 pub(crate) mod compression;
+pub(crate) mod conflict;
 pub(crate) mod cpp;
 pub(crate) mod debian;
 pub(crate) mod elf;

@@ -14,7 +14,7 @@ pub(crate) mod read_buffer;
 pub(crate) mod rewrite;
 pub(crate) mod roots;
 mod scratch;
-mod sniff;
+pub(crate) mod sniff;
 pub(crate) mod source;
 pub(crate) mod unpacked;
 pub(crate) mod version;

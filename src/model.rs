@@ -18,6 +18,7 @@ pub(crate) mod layout;
 pub(crate) mod library;
 pub(crate) mod logic;
 pub(crate) mod manifest;
+pub(crate) mod merge;
 pub(crate) mod ninja;
 pub(crate) mod product;
 pub(crate) mod rebuild;

@@ -67,6 +67,26 @@ pub fn bench_log(bytes: &[u8]) {
     }
 }
 
+/// Three versions of a logic file, with a form feed between them. If they merge, the result is
+/// YAML whichever side wins its conflicts.
+pub fn merge(bytes: &[u8]) {
+    use crate::formats::conflict::{OURS, THEIRS, marked, settled};
+
+    let text = String::from_utf8_lossy(bytes);
+    let [base, ours, theirs] = Vec::from_iter(text.splitn(3, '\x0c'))[..] else {
+        return;
+    };
+    if let Ok(merged) = crate::model::merge::merge("a.yaml".as_ref(), [base, ours, theirs]) {
+        marked(&merged.text, &|number, _| {
+            merged.conflicts[number].subject.clone()
+        });
+        for side in [OURS, THEIRS] {
+            let text = settled(&merged.text, side);
+            assert!(crate::formats::yaml::Tree::parse(text.as_bytes()).is_ok());
+        }
+    }
+}
+
 /// A custom kernel's source, through its rules.
 pub fn assembly(bytes: &[u8]) {
     use crate::model::custom_kernel::{CustomKernel, KernelSupport};

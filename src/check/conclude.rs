@@ -102,7 +102,9 @@ pub(super) fn group(mut occurrences: Vec<Occurrence>) -> Vec<Occurrence> {
                 == (&later.cause, later.rule.id, later.severity, &later.path);
         if same {
             first.count += later.count;
-            first.edits.append(&mut later.edits);
+            if first.fix.is_empty() {
+                first.fix = std::mem::take(&mut later.fix);
+            }
         }
         same
     });
@@ -135,7 +137,7 @@ fn locate(workspace: &Workspace, groups: Vec<Occurrence>) -> Vec<Finding> {
                 .into_iter()
                 .map(|related| (locator.locate(&related.path, related.span), related.message))
                 .collect(),
-            fixable: !group.edits.is_empty(),
+            fixable: !group.fix.is_empty(),
         })
         .collect()
 }

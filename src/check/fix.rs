@@ -5,10 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
 
-use crate::finding::{Edit, Occurrence};
+use tempfile::TempPath;
+
+use crate::finding::{Edit, Fix, Occurrence, Rearrangement};
 use crate::formats::span::Span;
 use crate::input::rewrite;
 use crate::input::workspace::Workspace;
+use crate::model::logic::{Logic, Renumbering};
 
 /// What `--fix` has done so far.
 #[derive(Debug, Default)]
@@ -17,9 +20,37 @@ pub(crate) struct Fixes {
     pub(crate) occurrences: u64,
     /// Files that could not be written, with the reason.
     pub(crate) failed: BTreeMap<PathBuf, String>,
+    /// Under `--diff`, what is written in place of each file.
+    drafts: Option<BTreeMap<PathBuf, Draft>>,
+}
+
+#[derive(Debug)]
+struct Draft {
+    file: TempPath,
+    /// The text before the first fix, and after the last.
+    texts: [Vec<u8>; 2],
 }
 
 impl Fixes {
+    /// Fixes that leave every file as it is.
+    pub(crate) fn drafting() -> Self {
+        Self {
+            drafts: Some(BTreeMap::new()),
+            ..Self::default()
+        }
+    }
+
+    /// Lets the next check see the drafts.
+    pub(crate) fn show_to(&self, workspace: &mut Workspace) {
+        let drafts = self.drafts.iter().flatten();
+        (workspace.drafts).extend(drafts.map(|(path, it)| (path.clone(), it.file.to_path_buf())));
+    }
+
+    /// Each file that has a draft, with its text before and after.
+    pub(crate) fn drafted(&self) -> impl Iterator<Item = (&Path, &[Vec<u8>; 2])> {
+        (self.drafts.iter().flatten()).map(|(path, draft)| (&**path, &draft.texts))
+    }
+
     /// Applies the edits of a check that began at `checked`, and tells whether a file changed.
     pub(crate) fn apply(
         &mut self,
@@ -28,7 +59,7 @@ impl Fixes {
         checked: SystemTime,
     ) -> bool {
         let mut by_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for occurrence in occurrences.iter().filter(|it| !it.edits.is_empty()) {
+        for occurrence in occurrences.iter().filter(|it| !it.fix.is_empty()) {
             let of_file = by_file.entry(occurrence.path.as_path());
             of_file.or_default().push(occurrence);
         }
@@ -39,7 +70,7 @@ impl Fixes {
             if !written.insert(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())) {
                 continue;
             }
-            match fix_file(workspace, path, occurrences, checked) {
+            match self.fix_file(workspace, path, &occurrences, checked) {
                 Ok(0) => {}
                 Ok(count) => {
                     self.occurrences += count;
@@ -50,35 +81,86 @@ impl Fixes {
         }
         self.occurrences > before
     }
+
+    fn fix_file(
+        &mut self,
+        workspace: &Workspace,
+        path: &Path,
+        occurrences: &[&Occurrence],
+        checked: SystemTime,
+    ) -> io::Result<u64> {
+        let source = workspace.read_source(path).map_err(io::Error::other)?;
+        if (checked..=SystemTime::now()).contains(&fs::metadata(path)?.modified()?) {
+            return Err(io::Error::other("it changed while it was being checked"));
+        }
+        let rearranged = rearranged(path, &source.text, occurrences);
+        let fixes = (occurrences.iter().map(|it| (&*it.fix.edits, it.count)))
+            .filter(|(edits, _)| !edits.is_empty())
+            .chain(rearranged.as_ref().map(|(edits, count)| (&**edits, *count)));
+        let (edits, count) = compatible(fixes.collect(), source.text.len());
+        let text = edited(&source.text, edits);
+        if text == *source.text {
+            return Ok(0);
+        }
+        let bytes = source.encoding.encode(&text);
+        let Some(drafts) = &mut self.drafts else {
+            return rewrite::replace(path, &bytes).map(|()| count);
+        };
+        let file = rewrite::draft(&bytes)?;
+        let first = drafts.remove(path).map(
+            |Draft {
+                 texts: [first, _], ..
+             }| first,
+        );
+        let texts = [first.unwrap_or_else(|| source.text.into()), text];
+        drafts.insert(path.to_owned(), Draft { file, texts });
+        Ok(count)
+    }
 }
 
-fn fix_file(
-    workspace: &Workspace,
-    path: &Path,
-    occurrences: Vec<&Occurrence>,
-    checked: SystemTime,
-) -> io::Result<u64> {
-    let source = workspace.read_source(path).map_err(io::Error::other)?;
-    if (checked..=SystemTime::now()).contains(&fs::metadata(path)?.modified()?) {
-        return Err(io::Error::other("it changed while it was being checked"));
+/// The edits of a rearrangement of the logic file `text`, and how many occurrences it mends.
+fn rearranged(path: &Path, text: &[u8], occurrences: &[&Occurrence]) -> Option<(Vec<Edit>, u64)> {
+    let (mut removed, mut count) = (Vec::new(), 0);
+    for occurrence in occurrences {
+        match occurrence.fix.rearrangement {
+            Some(Rearrangement::Remove(position)) => removed.push(position),
+            Some(Rearrangement::Renumber) => {}
+            None => continue,
+        }
+        count += occurrence.count;
     }
-    let (edits, count) = compatible(occurrences, source.text.len());
-    let text = edited(&source.text, edits);
-    if text == *source.text {
-        return Ok(0);
+    if count == 0 {
+        return None;
     }
-    rewrite::replace(path, &source.encoding.encode(&text))?;
-    Ok(count)
+    let edits = |logic: &Logic<'_>| Renumbering::of(logic)?.edits(logic, text, &removed);
+    let edits = Logic::lend(path, text, edits).ok()??.into_iter();
+    Some((
+        edits.map(|(span, new)| Edit::replace(span, new)).collect(),
+        count,
+    ))
 }
 
-/// The edits of each occurrence that overlaps no earlier one, and how many occurrences they mend.
-fn compatible(mut occurrences: Vec<&Occurrence>, length: usize) -> (BTreeMap<Span, &str>, u64) {
-    occurrences.sort_by_key(|occurrence| &occurrence.edits);
+/// Takes away the fixes that need `--unsafe-fixes`, and tells how many occurrences had one.
+pub(crate) fn withhold_unsafe(occurrences: &mut [Occurrence]) -> u64 {
+    let withhold = |occurrence: &mut Occurrence| {
+        occurrence.fix = Fix::default();
+        occurrence.count
+    };
+    occurrences
+        .iter_mut()
+        .filter(|it| it.fix.is_unsafe)
+        .map(withhold)
+        .sum()
+}
+
+/// The edits of each fix that overlaps no earlier one, and how many occurrences they mend.
+fn compatible(mut fixes: Vec<(&[Edit], u64)>, length: usize) -> (BTreeMap<Span, &str>, u64) {
+    fixes.sort();
     let mut taken: BTreeMap<Span, &str> = BTreeMap::new();
     let mut count = 0;
-    for occurrence in occurrences {
+    for (edits, mended) in fixes {
         let mut added = Vec::new();
-        let fits = occurrence.edits.iter().all(|Edit { span, replacement }| {
+        let fits = edits.iter().all(|Edit { span, replacement }| {
             if let Some(&other) = taken.get(span) {
                 return other == replacement;
             }
@@ -95,7 +177,7 @@ fn compatible(mut occurrences: Vec<&Occurrence>, length: usize) -> (BTreeMap<Spa
             is_free
         });
         if fits {
-            count += occurrence.count;
+            count += mended;
         } else {
             for span in added {
                 taken.remove(span);
@@ -126,18 +208,14 @@ fn edited(text: &[u8], edits: BTreeMap<Span, &str>) -> Vec<u8> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::file::unreadable::UNREADABLE;
 
     fn fixed(text: &str, occurrences: &[&[(usize, usize, &str)]]) -> (String, u64) {
         let edit = |&(start, end, new): &(_, _, &str)| Edit::replace(Span::new(start, end), new);
-        let occurrences: Vec<_> = (occurrences.iter())
-            .map(|edits| {
-                UNREADABLE
-                    .in_file(Path::new("a"), "")
-                    .fix(edits.iter().map(edit))
-            })
-            .collect();
-        let (edits, count) = compatible(occurrences.iter().collect(), text.len());
+        let fixes = occurrences
+            .iter()
+            .map(|edits| Vec::from_iter(edits.iter().map(edit)));
+        let fixes = Vec::from_iter(fixes);
+        let (edits, count) = compatible(fixes.iter().map(|it| (&**it, 1)).collect(), text.len());
         (
             String::from_utf8(edited(text.as_bytes(), edits)).unwrap(),
             count,

@@ -26,7 +26,7 @@ pub(crate) fn sift(context: &Context<'_>, mut report: Report, find_stale: bool) 
         let sifted = waive(context, &mut report.occurrences, coverage);
         waived.extend(sifted.waived);
         stale.extend(sifted.stale);
-        report.notes.extend(sifted.note);
+        report.notes.extend(sifted.notes);
     }
     stale.retain_mut(|occurrence| is_on(context, occurrence));
     report.occurrences.append(&mut stale);
@@ -43,6 +43,6 @@ pub(crate) fn sift(context: &Context<'_>, mut report: Report, find_stale: bool) 
 struct Sifted {
     waived: Vec<Occurrence>,
     stale: Vec<Occurrence>,
-    /// A sentence for the summary.
-    note: Option<String>,
+    /// Sentences for the summary.
+    notes: Vec<String>,
 }

@@ -28,7 +28,7 @@ fn options_of(command: &str) -> &'static [&'static [&'static str]] {
         "which" | "files" => &[LIBRARY, CONFIG, OUTPUT],
         "inspect" => &[LIBRARY, TABLES, CONFIG, OUTPUT],
         "diff" => &[&["gpu_targets", "jobs"], CONFIG, OUTPUT],
-        "merge" => &[TABLES, CONFIG],
+        "merge" => &[TABLES, CONFIG, RULES, BASELINE, &["strict"]],
         "init" => &[&["gpu_targets", "known_bugs", "jobs"], TABLES, RULES],
         "explain" => &[TABLES, CONFIG, OUTPUT],
         "schema" => &[TABLES, CONFIG, &["output"]],

@@ -1,6 +1,7 @@
-//! `tl-lint diff OLD NEW`: what changed, in a reviewer's terms.
+//! `tl-lint diff`: what changed, in a reviewer's terms.
 
 mod built;
+mod commits;
 mod side;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use rayon::prelude::*;
 
+use self::commits::{Commits, Touched};
 use self::side::Side;
 use super::Status;
 use crate::commands::options::Common;
@@ -20,10 +22,17 @@ use crate::report::{self, Format};
 
 #[derive(Debug, Args)]
 pub(crate) struct DiffOptions {
-    /// A logic file, a tree of them, a built library or a package; or REV:PATH from git
+    /// A git revision, A..B or A...B; or a logic file, a tree, a built library, a package or REV:PATH
+    #[arg(default_value = "HEAD")]
     old: PathBuf,
-    /// The same, after the change
-    new: PathBuf,
+    /// The same, after the change [default: the working tree]
+    new: Option<PathBuf>,
+    /// Compare with the merge base of the two revisions, as A...B does
+    #[arg(long)]
+    merge_base: bool,
+    /// Between revisions, compare only these files and folders
+    #[arg(last = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
 }
 
 /// A file's name within the old side and within the new one.
@@ -37,8 +46,19 @@ pub(crate) fn run(options: &DiffOptions, common: &Common) -> Result<Status, Fail
         _ => return Err(Failure::new("diff writes --format human, markdown or json")),
     };
     let targets = common.settings()?.targets;
-    let (sides, has_unchanged) = Side::both(&options.old, &options.new)?;
     let mut difference = Difference::default();
+    let new = options.new.clone().unwrap_or_default();
+    let (sides, renamed, may_be_empty) = match Commits::named(options)? {
+        Some(commits) => {
+            let Touched { sides, renamed } = commits.touched()?;
+            difference.notes.extend(commits.note);
+            (sides, renamed, true)
+        }
+        None => {
+            let (sides, has_unchanged) = Side::both(&options.old, &new)?;
+            (sides, BTreeMap::new(), has_unchanged)
+        }
+    };
     let (built, is_built) = built::compare(&sides, &targets, &mut difference.unreadable);
     difference.built = built;
     // A library has told of its own files already.
@@ -53,8 +73,8 @@ pub(crate) fn run(options: &DiffOptions, common: &Common) -> Result<Status, Fail
                 "logic files cannot be compared with a built library",
             ));
         }
-        ([false, false], [false, false]) if !has_unchanged && difference.unreadable.is_empty() => {
-            let (old, new) = (options.old.display(), options.new.display());
+        ([false, false], [false, false]) if !may_be_empty && difference.unreadable.is_empty() => {
+            let (old, new) = (options.old.display(), new.display());
             return Err(Failure::new(format!(
                 "nothing to compare: neither {old} nor {new} holds logic files or a built library"
             )));
@@ -62,7 +82,7 @@ pub(crate) fn run(options: &DiffOptions, common: &Common) -> Result<Status, Fail
         _ => {}
     }
 
-    let compared = pairs(&sides)
+    let compared = pairs(&sides, &renamed)
         .into_par_iter()
         .map(|pair| compare(&sides, pair));
     for result in compared.collect::<Vec<_>>() {
@@ -76,16 +96,27 @@ pub(crate) fn run(options: &DiffOptions, common: &Common) -> Result<Status, Fail
     Ok(Status::failed_if(!difference.unreadable.is_empty()))
 }
 
-/// Files go together by their place. One that left a folder while its namesake came to another
-/// has moved.
-fn pairs(sides: &[Side; 2]) -> Vec<Pair<'_>> {
-    let names: BTreeSet<_> = sides.iter().flat_map(|side| side.logic.keys()).collect();
+/// Files go together by their place, or as git saw them `renamed`. One that left a folder while its
+/// namesake came to another has moved too.
+fn pairs<'a>(sides: &'a [Side; 2], renamed: &'a BTreeMap<PathBuf, PathBuf>) -> Vec<Pair<'a>> {
+    let names = sides.iter().flat_map(|side| side.logic.keys());
+    let mut names = BTreeSet::from_iter(names.map(PathBuf::as_path));
+    for name in sides.iter().flat_map(Side::unopened) {
+        names.remove(name);
+    }
     let mut pairs = Vec::new();
+    for (old, new) in renamed {
+        if names.contains(&**old) && names.contains(&**new) {
+            names.remove(&**old);
+            names.remove(&**new);
+            pairs.push([Some(&**old), Some(&**new)]);
+        }
+    }
     let mut single: BTreeMap<_, Vec<Pair<'_>>> = BTreeMap::new();
     for name in names {
         match sides
             .each_ref()
-            .map(|side| side.logic.contains_key(name).then_some(&**name))
+            .map(|side| side.logic.contains_key(name).then_some(name))
         {
             pair @ [Some(_), Some(_)] => pairs.push(pair),
             pair => single.entry(name.file_name()).or_default().push(pair),

@@ -2,19 +2,21 @@
 
 mod plan;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::Status;
-use crate::check::fix::Fixes;
+use crate::check::fix::{Fixes, withhold_unsafe};
 use crate::check::waive::{self, baseline};
 use crate::check::{self, Context};
 use crate::commands::options::{Common, LintOptions};
 use crate::commands::progress::Bar;
 use crate::failure::Failure;
-use crate::finding::{Outcome, Report, Share, list, plural};
+use crate::finding::{Fix, Outcome, Report, Share, list, plural};
 use crate::input::git::diff::Base;
 use crate::input::rewrite;
+use crate::report::{patch, printable::printable};
 use crate::settings::baseline::Baseline;
 use plan::Plan;
 
@@ -22,24 +24,40 @@ use plan::Plan;
 const MOST_FIX_PASSES: usize = 8;
 
 pub(crate) fn run(options: &LintOptions, common: &Common) -> Result<Status, Failure> {
-    let mut fixes = Fixes::default();
+    let mut fixes = if options.diff {
+        Fixes::drafting()
+    } else {
+        Fixes::default()
+    };
+    let is_fixing = options.fix || options.diff;
     let mut passes = 0;
     let (plan, mut report, recorded, idle) = loop {
         let began = SystemTime::now();
-        let plan = Plan::new(options, common)?;
-        let (report, recorded, idle) = check(&plan, options)?;
+        let mut plan = Plan::new(options, common)?;
+        fixes.show_to(&mut plan.workspace);
+        let (mut report, recorded, idle) = check(&plan, options)?;
+        if !options.unsafe_fixes {
+            let withheld = withhold_unsafe(&mut report.occurrences);
+            if is_fixing && withheld > 0 {
+                let more = plural(withheld, "more occurrence");
+                report.note(format!("`--unsafe-fixes` would mend {more}"));
+            }
+        }
         // A shard may rightly be empty.
         if let (Some(reason), None) = (&idle, common.shard) {
             return Err(Failure::new(reason));
         }
         passes += 1;
-        let may_fix = options.fix && passes <= MOST_FIX_PASSES;
+        let may_fix = is_fixing && passes <= MOST_FIX_PASSES;
         let has_fixed = may_fix && fixes.apply(&plan.workspace, &report.occurrences, began);
         // The index still holds the faults, and it is what gets committed.
         if !has_fixed || matches!(plan.base, Some(Base::Index)) {
             break (plan, report, recorded, idle);
         }
     };
+    if options.diff {
+        return show_edits(&plan, &fixes, &report, common);
+    }
     if !fixes.files.is_empty() {
         note_fixes(&plan, &fixes, &mut report);
     }
@@ -80,6 +98,29 @@ pub(super) fn record(options: &LintOptions) -> Result<Recorded, Failure> {
         configs: configs.collect(),
         outcome: check::present(&plan.workspace, report),
     })
+}
+
+/// The diff alone goes to the output, so that it can be applied. It fails if there is one.
+fn show_edits(
+    plan: &Plan,
+    fixes: &Fixes,
+    report: &Report,
+    common: &Common,
+) -> Result<Status, Failure> {
+    common.emit(|out| {
+        (fixes.drafted()).try_for_each(|(path, [old, new])| {
+            patch::write(out, &plan.workspace.roots.show(path), old, new)
+        })
+    })?;
+    let notes = report
+        .notes
+        .iter()
+        .map(|note| format!("Note: {}\n", printable(note)));
+    let notes = String::from_iter(notes);
+    let mended = plural(fixes.occurrences, "occurrence");
+    let files = plural(fixes.files.len(), "file");
+    let _ = writeln!(std::io::stderr(), "{notes}Would fix {mended} in {files}.");
+    late_failure(plan, fixes).map_or(Ok(Status::failed_if(!fixes.files.is_empty())), Err)
 }
 
 /// What ends the run with status 2 once the report is written.
@@ -163,7 +204,7 @@ fn note_fixes(plan: &Plan, fixes: &Fixes, report: &mut Report) {
         report
             .occurrences
             .iter_mut()
-            .for_each(|it| it.edits.clear());
+            .for_each(|it| it.fix = Fix::default());
     } else {
         report.note(done);
     }

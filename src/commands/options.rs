@@ -61,6 +61,14 @@ pub(crate) struct LintOptions {
     #[arg(long)]
     pub(crate) fix: bool,
 
+    /// Include the fixes that delete something or rest on a guess
+    #[arg(long)]
+    pub(crate) unsafe_fixes: bool,
+
+    /// Write nothing, and show what --fix would change as a unified diff
+    #[arg(long, conflicts_with = "write_baseline")]
+    pub(crate) diff: bool,
+
     /// Accept the findings of this run, by recording them in FILE
     #[arg(long, value_name = "FILE", conflicts_with = "fix")]
     pub(crate) write_baseline: Option<PathBuf>,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Rule, Severity};
+use super::{Edit, Fix, Rearrangement, Rule, Severity};
 use crate::formats::span::Span;
 
 #[derive(Clone, Debug)]
@@ -20,7 +20,7 @@ pub(crate) struct Occurrence {
     pub(crate) message: String,
     pub(crate) help: Option<String>,
     pub(crate) related: Vec<Related>,
-    pub(crate) edits: Vec<Edit>,
+    pub(crate) fix: Fix,
 }
 
 /// The other end of a finding: the original of a duplicate, or the definition that is broken.
@@ -29,45 +29,6 @@ pub(crate) struct Related {
     pub(crate) path: PathBuf,
     pub(crate) span: Option<Span>,
     pub(crate) message: String,
-}
-
-/// A safe change to the owning file.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Edit {
-    pub(crate) span: Span,
-    pub(crate) replacement: String,
-}
-
-impl Edit {
-    pub(crate) fn replace(span: Span, replacement: impl Into<String>) -> Self {
-        Self {
-            span,
-            replacement: replacement.into(),
-        }
-    }
-
-    /// Removes a mapping entry that has its lines to itself, and keeps a comment that follows it.
-    /// Gives `None` where the entry shares a line, or holds a comment or an anchor.
-    pub(crate) fn remove_entry(text: &[u8], entry: Span) -> Option<Self> {
-        let lines = entry.whole_lines(text);
-        let before = text.get(lines.start as usize..entry.start as usize)?;
-        let after = text.get(entry.end as usize..lines.end as usize)?;
-        if !before.trim_ascii().is_empty()
-            || text[entry.range()]
-                .iter()
-                .any(|byte| matches!(byte, b'#' | b'&'))
-        {
-            return None;
-        }
-        match after.trim_ascii_start() {
-            [] => Some(Self::replace(lines, "")),
-            comment @ [b'#', ..] => Some(Self::replace(
-                Span::new(entry.start as usize, lines.end as usize - comment.len()),
-                "",
-            )),
-            _ => None,
-        }
-    }
 }
 
 impl Rule {
@@ -85,7 +46,7 @@ impl Rule {
             message: message.into(),
             help: None,
             related: Vec::new(),
-            edits: Vec::new(),
+            fix: Fix::default(),
         }
     }
 
@@ -157,7 +118,13 @@ impl Occurrence {
     }
 
     pub(crate) fn fix(mut self, edits: impl IntoIterator<Item = Edit>) -> Self {
-        self.edits.extend(edits);
+        self.fix.edits.extend(edits);
+        self
+    }
+
+    pub(crate) fn fix_by(mut self, rearrangement: Rearrangement, is_unsafe: bool) -> Self {
+        self.fix.rearrangement = Some(rearrangement);
+        self.fix.is_unsafe = is_unsafe;
         self
     }
 }

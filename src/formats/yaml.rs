@@ -5,12 +5,15 @@
 //! ones an [`interned::Document`].
 
 mod agreement;
+pub(crate) mod aliases;
 mod general;
 pub(crate) mod interned;
+pub(crate) mod layout;
 mod reader;
 mod remarks;
 mod scalar;
 mod sink;
+pub(crate) mod three_way;
 mod transcode;
 mod tree;
 

@@ -1,6 +1,6 @@
 //! Opens and reads files, as the roots and git's index present them. It knows no kind of file.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -20,6 +20,8 @@ pub(crate) struct Files {
     pub(crate) roots: Roots,
     /// The content that `--staged` reads from git's index in place of the working tree's.
     pub(crate) staged: Arc<Staged>,
+    /// By path, a file with content that is not written there yet, and is read in its place.
+    pub(crate) drafts: BTreeMap<PathBuf, PathBuf>,
     pub(crate) git: WorkTrees,
 }
 
@@ -34,7 +36,9 @@ impl Files {
     /// Where a referenced file really is.
     pub(crate) fn locate(&self, path: &Path) -> Lookup<PathBuf> {
         match self.regular_file(path) {
-            Ok(_) if self.staged.stand_in(path).is_some() => Lookup::Found(path.to_owned()),
+            Ok(_) if self.staged.stand_in(path).is_some() || self.drafts.contains_key(path) => {
+                Lookup::Found(path.to_owned())
+            }
             Ok((resolved, _)) => Lookup::Found(resolved),
             Err(error)
                 if matches!(
@@ -54,6 +58,9 @@ impl Files {
 
     /// Where the content of a regular file is, and its length.
     pub(super) fn regular_file(&self, path: &Path) -> io::Result<(PathBuf, u64)> {
+        if let Some(draft) = self.drafts.get(path) {
+            return Ok((draft.clone(), fs::metadata(draft)?.len()));
+        }
         if let Some(stand_in) = self.staged.stand_in(path) {
             let copy = stand_in.ok_or_else(|| {
                 io::Error::new(io::ErrorKind::NotFound, "it is not in git's index")

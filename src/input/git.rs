@@ -2,6 +2,7 @@
 
 pub(crate) mod diff;
 pub(crate) mod index;
+pub(crate) mod lines;
 pub(crate) mod objects;
 pub(crate) mod repository;
 pub(crate) mod work_trees;

@@ -86,17 +86,17 @@ impl Revision {
     }
 
     /// Writes the YAML and built files under `folder`, apart from `skipped`, and returns the path
-    /// of the copy. The folders above it are kept, since they show the product.
+    /// of the copy, with those of the files that the clone lacks. The folders above it are kept,
+    /// since they show the product.
     pub(crate) fn copy_out(
         &self,
         folder: &Path,
         skipped: &BTreeSet<PathBuf>,
-    ) -> Result<PathBuf, Failure> {
+    ) -> Result<(PathBuf, Vec<PathBuf>), Failure> {
         let place: PathBuf = folder.iter().chain(&self.path).collect();
         if let Some(id) = self.blobs.get(Path::new("")) {
-            self.repository
-                .write_blobs(&[(id.clone(), place.clone())])?;
-            return Ok(place);
+            let absent = (self.repository).write_present_blobs(&[(id.clone(), place.clone())])?;
+            return Ok((place, absent));
         }
         std::fs::create_dir_all(&place)
             .map_err(|error| Failure::new(format!("cannot make a temporary folder: {error}")))?;
@@ -107,12 +107,11 @@ impl Revision {
         let copies: Vec<_> = wanted
             .map(|(name, id)| (id.clone(), place.join(name)))
             .collect();
-        self.repository.write_blobs(&copies)?;
-        Ok(place)
+        Ok((place, self.repository.write_present_blobs(&copies)?))
     }
 }
 
-fn is_yaml(name: &Path) -> bool {
+pub(crate) fn is_yaml(name: &Path) -> bool {
     let extension = name.extension().unwrap_or_default();
     ["yaml", "yml", "json"]
         .iter()

@@ -29,6 +29,13 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// A temporary file with this content, which goes when the path is dropped.
+pub(crate) fn draft(bytes: &[u8]) -> io::Result<tempfile::TempPath> {
+    let mut file = tempfile::NamedTempFile::with_prefix("tl-lint-")?;
+    file.write_all(bytes)?;
+    Ok(file.into_temp_path())
+}
+
 /// Writes a new file. On failure it is removed, since a part could pass for the whole.
 fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let written = fs::File::create_new(path)?.write_all(bytes);

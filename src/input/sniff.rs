@@ -10,6 +10,10 @@ pub(super) enum Sniffed {
     Unknown,
 }
 
+pub(crate) fn is_logic(text: &[u8]) -> bool {
+    yaml(text) == Sniffed::Logic
+}
+
 pub(super) fn yaml(text: &[u8]) -> Sniffed {
     let mut lines = text
         .split(|byte| b"\r\n".contains(byte))

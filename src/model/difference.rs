@@ -1,5 +1,7 @@
 //! What differs between two logic files, or two built libraries. Positions are no part of it.
 
+mod names;
+mod rows;
 mod sizes;
 mod solutions;
 mod stranded;
@@ -8,10 +10,15 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+pub(crate) use self::names::Alike;
+pub(crate) use self::rows::origins;
 pub(crate) use self::sizes::{Route, SizeChange, SizeChanges};
-pub(crate) use self::solutions::{Lineage, Named, SolutionChanges};
+pub(crate) use self::solutions::{LABELS, Lineage, Named, SolutionChanges};
 pub(crate) use self::stranded::{rows_by_size, stranded_rows};
 use super::logic::Logic;
+
+/// Bounds the search among solutions of one name or of none, and among rows of one size.
+const MOST_CANDIDATES: usize = 256;
 
 /// A parameter or a header field. `None` is absent.
 #[derive(Debug, Serialize)]
@@ -19,6 +26,24 @@ pub(crate) struct ChangedValue {
     pub(crate) name: String,
     pub(crate) old: Option<String>,
     pub(crate) new: Option<String>,
+}
+
+/// "DepthU 32 -> 64".
+impl std::fmt::Display for ChangedValue {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let [old, new] = [&self.old, &self.new].map(|it| it.as_deref().unwrap_or("(absent)"));
+        if self.name.ends_with("Name") || self.name.ends_with("NameMin") {
+            let alike = Alike::among(&[old, new]);
+            return write!(
+                out,
+                "{} {} -> {}",
+                self.name,
+                alike.shorten(old),
+                alike.shorten(new)
+            );
+        }
+        write!(out, "{} {old} -> {new}", self.name)
+    }
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -87,14 +112,14 @@ fn heading(logic: &Logic<'_>) -> BTreeMap<String, String> {
         .collect()
 }
 
-fn differing<S: Ord + ToString>(old: &BTreeMap<S, S>, new: &BTreeMap<S, S>) -> Vec<ChangedValue> {
+fn differing(old: &BTreeMap<String, String>, new: &BTreeMap<String, String>) -> Vec<ChangedValue> {
     let names: BTreeSet<_> = old.keys().chain(new.keys()).collect();
     (names.into_iter())
-        .filter(|name| old.get(name) != new.get(name))
+        .filter(|&name| old.get(name) != new.get(name))
         .map(|name| ChangedValue {
-            name: name.to_string(),
-            old: old.get(name).map(S::to_string),
-            new: new.get(name).map(S::to_string),
+            name: name.clone(),
+            old: old.get(name).cloned(),
+            new: new.get(name).cloned(),
         })
         .collect()
 }
@@ -140,4 +165,6 @@ pub(crate) struct Difference {
     #[serde(flatten)]
     pub(crate) built: super::release::ReleaseChange,
     pub(crate) unreadable: Vec<Unreadable>,
+    /// Sentences about how the sides were chosen.
+    pub(crate) notes: Vec<String>,
 }

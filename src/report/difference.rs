@@ -1,43 +1,64 @@
 //! The report of `tl-lint diff`, as text, Markdown or JSON.
 
 mod built;
+mod logic;
+mod overview;
 mod totals;
 
 use std::io::{self, Write};
 
 use serde::Serialize;
 
+use self::overview::Overview;
 use self::totals::Totals;
 use super::markdown::{TABLE_BYTES, code};
 use super::printable::printable;
-use crate::finding::{list, plural};
-use crate::model::difference::{
-    ChangedValue, Difference, Fate, FileChange, LogicChanges, Named, Route, SizeChange,
-};
+use crate::finding::plural;
+use crate::model::difference::Difference;
 
 const LINES_AS_TEXT: usize = 20;
 const LINES_AS_MARKDOWN: usize = 10;
-const PARAMETERS_IN_A_LINE: usize = 8;
-const NAME_CHARACTERS: usize = 72;
 
 /// A file or a target.
 struct Chapter {
     name: String,
     gist: String,
     /// Each with its heading; none is empty.
-    lists: Vec<(String, Vec<String>)>,
+    lists: Vec<(String, Vec<Item>)>,
+}
+
+/// A line of a list.
+#[derive(Clone)]
+struct Item {
+    line: String,
+    /// What is shown under it.
+    details: Vec<String>,
+}
+
+impl From<String> for Item {
+    fn from(line: String) -> Self {
+        let details = Vec::new();
+        Self { line, details }
+    }
 }
 
 pub(crate) fn text(out: &mut dyn Write, difference: &Difference) -> io::Result<()> {
+    Overview::of(&difference.files).text(out)?;
     for Chapter { name, gist, lists } in chapters(difference) {
         writeln!(out, "{}", printable(&format!("{name}: {gist}")))?;
         for (heading, lines) in lists {
             writeln!(out, "  {heading}:")?;
-            for line in shortened(lines, LINES_AS_TEXT) {
+            for Item { line, details } in shortened(lines, LINES_AS_TEXT) {
                 writeln!(out, "    {}", printable(&line))?;
+                for detail in details {
+                    writeln!(out, "      {}", printable(&detail))?;
+                }
             }
         }
         writeln!(out)?;
+    }
+    for note in &difference.notes {
+        writeln!(out, "Note: {}", printable(note))?;
     }
     writeln!(out, "{}", Totals::of(difference).sentence())
 }
@@ -48,13 +69,20 @@ pub(crate) fn markdown(out: &mut dyn Write, difference: &Difference) -> io::Resu
         "## tl-lint diff\n\n{}",
         Totals::of(difference).sentence()
     )?;
-    let (chapters, mut written) = (chapters(difference), 0);
+    for note in &difference.notes {
+        writeln!(out, "\nNote: {}", code(note))?;
+    }
+    let overview = Overview::of(&difference.files).markdown(TABLE_BYTES / 2);
+    out.write_all(overview.as_bytes())?;
+    let (chapters, mut written) = (chapters(difference), overview.len());
     for (shown, Chapter { name, gist, lists }) in chapters.iter().enumerate() {
         let mut text = format!("\n### {}\n\n{}\n", code(name), code(gist));
         for (heading, lines) in lists {
             text += &format!("\n{heading}:\n\n");
-            let lines = shortened(lines.clone(), LINES_AS_MARKDOWN);
-            text.extend(lines.iter().map(|line| format!("- {}\n", code(line))));
+            for Item { line, details } in shortened(lines.clone(), LINES_AS_MARKDOWN) {
+                text += &format!("- {}\n", code(&line));
+                text.extend(details.iter().map(|it| format!("  - {}\n", code(it))));
+            }
         }
         written += text.len();
         if written > TABLE_BYTES {
@@ -83,10 +111,10 @@ pub(crate) fn json(out: &mut dyn Write, difference: &Difference) -> io::Result<(
     )
 }
 
-fn shortened(mut lines: Vec<String>, most: usize) -> Vec<String> {
+fn shortened(mut lines: Vec<Item>, most: usize) -> Vec<Item> {
     if lines.len() > most + 1 {
         let more = lines.split_off(most).len();
-        lines.push(format!("and {more} more; --format json lists all"));
+        lines.push(format!("and {more} more; --format json lists all").into());
     }
     lines
 }
@@ -99,7 +127,7 @@ fn chapters(difference: &Difference) -> Vec<Chapter> {
     });
     let mut chapters: Vec<_> = unreadable
         .chain(built::chapters(&difference.built))
-        .chain(difference.files.iter().map(file))
+        .chain(difference.files.iter().filter_map(logic::chapter))
         .collect();
     for chapter in &mut chapters {
         chapter.lists.retain(|(_, lines)| !lines.is_empty());
@@ -112,113 +140,7 @@ fn counted<T>(
     verb: &str,
     items: &[T],
     line: impl Fn(&T) -> String,
-) -> (String, Vec<String>) {
+) -> (String, Vec<Item>) {
     let heading = format!("{} {verb}", plural(items.len(), noun));
-    (heading, items.iter().map(line).collect())
-}
-
-fn file(change: &FileChange) -> Chapter {
-    Chapter {
-        name: change.path.clone(),
-        gist: gist_of_file(change),
-        lists: match change.status {
-            Fate::Changed => lists_of_file(&change.changes),
-            Fate::Added | Fate::Removed => Vec::new(),
-        },
-    }
-}
-
-fn gist_of_file(change: &FileChange) -> String {
-    let LogicChanges {
-        solutions,
-        sizes,
-        not_compared,
-        ..
-    } = &change.changes;
-    let whole = |verb: &str, solutions: &[Named], sizes: &[SizeChange]| {
-        let (solutions, sizes) = (
-            plural(solutions.len(), "solution"),
-            plural(sizes.len(), "size"),
-        );
-        format!("{verb}, with {solutions} and {sizes}")
-    };
-    let mut gist = vec![match (change.status, &change.old_path) {
-        (Fate::Added, _) => whole("added", &solutions.added, &sizes.added),
-        (Fate::Removed, _) => whole("removed", &solutions.removed, &sizes.dropped),
-        (_, Some(old)) => format!("moved from {old}"),
-        (_, None) => "changed".to_owned(),
-    }];
-    for (count, verb) in [
-        (sizes.faster, "rose"),
-        (sizes.speeds_set_or_cleared, "went from or to 0"),
-    ] {
-        gist.extend((count > 0).then(|| format!("{} {verb}", plural(count, "speed"))));
-    }
-    gist.extend(
-        not_compared
-            .iter()
-            .map(|part| format!("{part} not compared")),
-    );
-    gist.join("; ")
-}
-
-fn lists_of_file(changes: &LogicChanges) -> Vec<(String, Vec<String>)> {
-    let LogicChanges {
-        header,
-        solutions,
-        sizes,
-        ..
-    } = changes;
-    vec![
-        counted("header field", "changed", header, setting),
-        counted("solution", "added", &solutions.added, solution),
-        counted("solution", "removed", &solutions.removed, solution),
-        counted("solution", "changed", &solutions.changed, |it| {
-            let parameters = list(it.parameters.iter().map(setting), PARAMETERS_IN_A_LINE);
-            format!("{}: {parameters}", solution(&it.solution))
-        }),
-        counted("speed", "fell", &sizes.slower, speed),
-        counted("size", "dropped", &sizes.dropped, size),
-        counted("size", "sent to another kernel", &sizes.rerouted, size),
-        counted("size", "added", &sizes.added, size),
-    ]
-}
-
-fn setting(setting: &ChangedValue) -> String {
-    let [old, new] =
-        [&setting.old, &setting.new].map(|it| it.as_deref().map_or("(absent)".to_owned(), brief));
-    format!("{} {old} -> {new}", setting.name)
-}
-
-/// Long names repeat the problem type before the tile, and run to hundreds of characters.
-fn brief(name: &str) -> String {
-    if name.chars().count() <= NAME_CHARACTERS {
-        return name.to_owned();
-    }
-    let rest = name.find("_MT").map_or(name, |at| &name[at + 1..]);
-    let [before, after] = [
-        rest.len() < name.len(),
-        rest.chars().count() > NAME_CHARACTERS,
-    ]
-    .map(|is_cut| if is_cut { "\u{2026}" } else { "" });
-    format!("{before}{rest:.NAME_CHARACTERS$}{after}")
-}
-
-fn solution(named: &Named) -> String {
-    match &named.name {
-        Some(name) => format!("solution {} ({})", named.index, brief(name)),
-        None => format!("solution {}", named.index),
-    }
-}
-
-fn size(change: &SizeChange) -> String {
-    let place = |route: &Route| solution(&route.solution);
-    let routes = Vec::from_iter([&change.old, &change.new].into_iter().flatten().map(place));
-    format!("{:?}: {}", change.size, routes.join(" -> "))
-}
-
-fn speed(change: &SizeChange) -> String {
-    let [old, new] = [&change.old, &change.new].map(|it| it.as_ref().map_or(0.0, |it| it.speed));
-    let percent = (change.ratio().unwrap_or(1.0) - 1.0) * 100.0;
-    format!("{:?}: {old} -> {new} ({percent:.1}%)", change.size)
+    (heading, items.iter().map(|it| line(it).into()).collect())
 }

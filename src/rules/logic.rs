@@ -24,6 +24,7 @@ mod rows;
 pub(crate) mod shape;
 pub(crate) mod siblings;
 mod sizes;
+mod spelling;
 pub(crate) mod uid;
 mod value_types;
 mod values;
@@ -36,7 +37,7 @@ use crate::formats::span::Span;
 use crate::input::source::Source;
 use crate::model::kind::Kind;
 use crate::model::layout;
-use crate::model::logic::{Kernel, Key, Logic, Operands, Solution};
+use crate::model::logic::{Kernel, Key, Logic, Meaning, Operands, Solution};
 use crate::settings::Selection;
 
 pub(crate) static FAMILY: Family = Family {
@@ -129,6 +130,8 @@ pub(crate) struct File<'a> {
     row_counts: Vec<usize>,
     /// For each solution, the first few rows that lead to it. Only findings need them.
     first_rows: OnceCell<Vec<Vec<usize>>>,
+    /// What its rows mean, if that can be told. Only findings need it.
+    meaning: OnceCell<Option<Meaning>>,
     /// The folders between the file and its set, nearest first.
     folders: Vec<&'a str>,
     cu_folder: Option<(&'a str, i64)>,
@@ -217,6 +220,7 @@ impl<'a> File<'a> {
             key_hashes,
             row_counts,
             first_rows: OnceCell::new(),
+            meaning: OnceCell::new(),
             folders,
             cu_folder,
             wants_old_versions,

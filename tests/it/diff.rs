@@ -1,5 +1,7 @@
 //! `tl-lint diff`.
 
+mod revisions;
+
 use serde_json::json;
 
 use crate::support::{Project, fixture};
@@ -59,6 +61,9 @@ fn a_tuning_change_is_told_in_a_reviewers_terms() {
         .write("old.yaml", before())
         .write("new.yaml", tuned().replace("74a0", "74a1"));
     insta::assert_snapshot!(project.run(&["diff", "old.yaml", "new.yaml"]).stdout, @r"
+    Status   Solutions  Sizes  Rerouted  Slower  File
+    changed  +1 -1 ~1   +1 -1  1         1       new.yaml
+
     new.yaml: changed; 1 speed rose
       1 header field changed:
         DeviceNames Device 74a0 -> Device 74a1
@@ -74,6 +79,7 @@ fn a_tuning_change_is_told_in_a_reviewers_terms() {
         [4, 8, 1, 8]: solution 0 (A)
       1 size sent to another kernel:
         [3, 8, 1, 8]: solution 2 (C) -> solution 0 (D)
+          DepthU 64 -> 8
       1 size added:
         [5, 8, 1, 8]: solution 0 (D)
 
@@ -92,6 +98,38 @@ fn a_tuning_change_is_told_in_a_reviewers_terms() {
         markdown.contains("- <code>solution 1 (B): DepthU 32 -&gt; 48</code>"),
         "{markdown}"
     );
+}
+
+#[test]
+fn rerouted_sizes_show_where_their_kernels_differ() {
+    let [a, b] = ["SU8", "SU32"]
+        .map(|it| format!("Cijk_Ailk_Bljk_SB_MT32x32x32_MI16x16x1_SN_GRVWA8_GRVWB8_{it}_WG32_8_1"));
+    let solutions = [(&*a, 16), (&*b, 32)];
+    let project = Project::new();
+    project.write("old.yaml", logic(&solutions, &[(1, 0, 0.0), (2, 0, 0.0)]));
+    project.write("new.yaml", logic(&solutions, &[(1, 1, 0.0), (2, 1, 0.0)]));
+    let ran = project.run(&["diff", "old.yaml", "new.yaml"]);
+    let told = "    [1, 8, 1, 8] and [2, 8, 1, 8]: solution 0 (…MT32x32x32…SU8…) -> solution 1 (…MT32x32x32…SU32…)\n      DepthU 16 -> 32\n";
+    assert!(ran.stdout.contains(told), "{}", ran.stdout);
+    assert_eq!(
+        project.lint(&["diff", "old.yaml", "new.yaml"]).json["files"][0]["sizes"]["kernel_pairs"],
+        json!([{"old_index": 0, "new_index": 1, "parameters": [{"name": "DepthU", "old": "16", "new": "32"}]}])
+    );
+}
+
+#[test]
+fn rows_that_lose_their_leading_dimensions_are_not_dropped() {
+    let project = Project::new();
+    let wide = before().replace("1, 8]", "1, 8, 9, 9, 9, 9]");
+    let twice = wide.replace("- [[[", "- [[[3, 8, 1, 8, 7, 7, 7, 7], [2, 10.0]], [[");
+    project
+        .write("old.yaml", twice)
+        .write("new.yaml", before().replace("[1, 10.0]", "[0, 10.0]"));
+    let report = project.lint(&["diff", "old.yaml", "new.yaml"]).json;
+    let counts =
+        ["added", "dropped", "rerouted"].map(|it| &report["summary"][format!("sizes_{it}")]);
+    assert_eq!(counts, [0, 0, 1]);
+    assert_eq!(report["files"][0]["sizes"]["leading_dimensions_changed"], 5);
 }
 
 #[test]

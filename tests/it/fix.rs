@@ -1,5 +1,7 @@
 //! `--fix`, apart from what each rule's edits are.
 
+mod logic;
+
 use std::fs;
 
 use crate::support::Project;

@@ -32,6 +32,7 @@ mod inspect;
 mod install;
 mod known_bugs;
 mod logic;
+mod merge;
 mod monorepo;
 mod ninja;
 mod packages;

@@ -12,6 +12,7 @@ pub(crate) mod logic;
 mod ran;
 pub(crate) mod rpm;
 pub(crate) mod snapshot;
+pub(crate) mod tuning;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -66,12 +66,21 @@ pub(super) fn waive(
             }
         }
     }
-    sifted.note = (!renamed.is_empty()).then(|| {
+    sifted.notes.extend((!renamed.is_empty()).then(|| {
         format!(
             "the baseline has old names for {}; write it again, since a shallow clone cannot follow a rename",
             list(renamed.values(), 1)
         )
-    });
+    }));
+    // With no count, so that the shards of a run all say the same.
+    for (is_unsafe, options) in [(false, "--fix"), (true, "--fix --unsafe-fixes")] {
+        let mut fixes = sifted.waived.iter().map(|it| &it.fix);
+        if fixes.any(|fix| !fix.is_empty() && fix.is_unsafe == is_unsafe) {
+            let note =
+                format!("the baseline hides findings that `{options} --no-baseline` would mend");
+            sifted.notes.push(note);
+        }
+    }
     sifted
 }
 

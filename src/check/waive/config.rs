@@ -28,7 +28,7 @@ pub(super) fn waive(
     Sifted {
         waived,
         stale,
-        note: None,
+        notes: Vec::new(),
     }
 }
 

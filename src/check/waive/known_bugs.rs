@@ -41,7 +41,7 @@ pub(super) fn waive(
     Sifted {
         stale: stale.collect(),
         waived,
-        note: None,
+        notes: Vec::new(),
     }
 }
 

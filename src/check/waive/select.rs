@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use crate::check::Context;
-use crate::finding::{Occurrence, Report, Severity};
+use crate::finding::{Fix, Occurrence, Report, Severity};
 use crate::model::kind::Kind;
 use crate::rules;
 use crate::rules::file::unreadable::INTERNAL_ERROR;
@@ -31,7 +31,7 @@ pub(super) fn select(context: &Context<'_>, report: &mut Report) {
             report.skip(occurrence.rule, path, "a damaged file", why);
         }
         if !may_rewrite {
-            occurrence.edits.clear();
+            occurrence.fix = Fix::default();
         }
         // A failure of ours may have cut short any rule, on any file that needs this one.
         let is_our_failure = occurrence.rule.id == INTERNAL_ERROR.id;

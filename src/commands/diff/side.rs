@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use crate::failure::Failure;
-use crate::input::git::objects::temporary_folder;
+use crate::input::git::objects::{ABSENT, temporary_folder};
+use crate::input::git::repository::Repository;
 use crate::input::inventory::Inventory;
 use crate::input::revision::Revision;
 use crate::input::roots::{Root, Roots};
@@ -21,6 +22,8 @@ pub(super) struct Side {
     /// The logic files, by their place in the side. A side that is one file has it under the empty
     /// name.
     pub(super) logic: BTreeMap<PathBuf, PathBuf>,
+    /// The files whose content a partial clone lacks.
+    absent: Vec<PathBuf>,
     _copy: Option<TempDir>,
 }
 
@@ -50,11 +53,15 @@ impl Side {
         revision: Option<&Revision>,
         same: &BTreeSet<PathBuf>,
     ) -> Result<Self, Failure> {
-        let (roots, copy) = match revision {
-            None => (Roots::unpacked_whole(&[typed.to_owned()], false)?, None),
+        let (roots, absent, copy) = match revision {
+            None => (
+                Roots::unpacked_whole(&[typed.to_owned()], false)?,
+                Vec::new(),
+                None,
+            ),
             Some(revision) => {
                 let copy = temporary_folder()?;
-                let path = revision.copy_out(copy.path(), same)?;
+                let (path, absent) = revision.copy_out(copy.path(), same)?;
                 let mut roots = Roots::default();
                 roots.insert(Root {
                     is_folder: path.is_dir(),
@@ -62,7 +69,7 @@ impl Side {
                     shown: typed.to_owned(),
                     is_temporary: true,
                 });
-                (roots, Some(copy))
+                (roots, absent, Some(copy))
             }
         };
         let workspace = Workspace::new(roots);
@@ -74,24 +81,76 @@ impl Side {
                 Kind::Logic | Kind::HostLibrary | Kind::CodeObject
             )
             && inventory.unreadable.is_empty()
+            && absent.is_empty()
         {
             return Err(Failure::new(format!(
                 "{} is not a logic file; diff takes logic files, trees of them, library folders and binaries",
                 typed.display()
             )));
         }
-        let logic = inventory.of_kind(Kind::Logic).filter_map(|entry| {
-            let root = workspace.roots.containing(&entry.path)?;
-            let name = entry.path.strip_prefix(&root.path).ok()?;
-            (!same.contains(name)).then(|| (name.to_owned(), entry.path.clone()))
+        let mut side = Self::new(workspace, inventory, absent, copy);
+        side.logic.retain(|name, _| !same.contains(name));
+        Ok(side)
+    }
+
+    /// Some files of a repository: `blobs`, each with its name, and files of the working tree.
+    /// `shown` stands before the name of a blob in a message.
+    pub(super) fn of_files(
+        repository: &Repository,
+        shown: PathBuf,
+        blobs: &[(String, PathBuf)],
+        mut files: Vec<PathBuf>,
+    ) -> Result<Self, Failure> {
+        let copy = temporary_folder()?;
+        let place = |(id, name): &(String, PathBuf)| (id.clone(), copy.path().join(name));
+        let copies = Vec::from_iter(blobs.iter().map(place));
+        let absent = repository.write_present_blobs(&copies)?;
+        files.extend(
+            copies
+                .into_iter()
+                .map(|(_, path)| path)
+                .filter(|it| it.exists()),
+        );
+        let mut roots = Roots::default();
+        roots.insert(Root {
+            shown: PathBuf::new(),
+            ..Root::folder(&repository.top)
         });
-        let logic = logic.collect();
-        Ok(Self {
+        roots.insert(Root {
+            shown,
+            is_temporary: true,
+            ..Root::folder(copy.path())
+        });
+        let workspace = Workspace::new(roots);
+        let inventory = Inventory::of(&workspace, &[], files, false);
+        Ok(Self::new(workspace, inventory, absent, Some(copy)))
+    }
+
+    fn new(
+        workspace: Workspace,
+        inventory: Inventory,
+        absent: Vec<PathBuf>,
+        copy: Option<TempDir>,
+    ) -> Self {
+        let logic = inventory.of_kind(Kind::Logic).filter_map(|entry| {
+            Some((
+                name_in(&workspace.roots, &entry.path)?.to_owned(),
+                entry.path.clone(),
+            ))
+        });
+        Self {
+            logic: logic.collect(),
             workspace,
             inventory,
-            logic,
+            absent,
             _copy: copy,
-        })
+        }
+    }
+
+    /// The names of the files that could not be opened, and so are neither added nor removed.
+    pub(super) fn unopened(&self) -> impl Iterator<Item = &Path> {
+        let unreadable = self.inventory.unreadable.iter().map(|(path, _)| path);
+        (self.absent.iter().chain(unreadable)).filter_map(|it| name_in(&self.workspace.roots, it))
     }
 
     /// What a report calls the logic file of this name.
@@ -104,12 +163,26 @@ impl Side {
 
     pub(super) fn cannot_read(&self, path: &Path, why: impl Display) -> Unreadable {
         Unreadable {
-            path: self.workspace.roots.show(path),
+            path: self.workspace.roots.show(path).replacen(
+                ":/",
+                ":",
+                usize::from(self._copy.is_some()),
+            ),
             why: why.to_string(),
         }
     }
 
     pub(super) fn unreadable(&self) -> impl Iterator<Item = Unreadable> {
-        (self.inventory.unreadable.iter()).map(|(path, why)| self.cannot_read(path, why))
+        let unreadable = self.inventory.unreadable.iter();
+        let unreadable = unreadable.filter(|(path, _)| !self.absent.contains(path));
+        (unreadable.map(|(path, why)| self.cannot_read(path, why))).chain(
+            self.absent
+                .iter()
+                .map(|path| self.cannot_read(path, ABSENT)),
+        )
     }
+}
+
+fn name_in<'p>(roots: &Roots, path: &'p Path) -> Option<&'p Path> {
+    path.strip_prefix(&roots.containing(path)?.path).ok()
 }

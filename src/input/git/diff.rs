@@ -73,6 +73,8 @@ pub(crate) struct Record {
     pub(crate) old_path: Option<PathBuf>,
     /// The blob on the older side, if that was a regular file.
     pub(crate) old_blob: Option<String>,
+    /// The same on the newer side, unless only the working tree has that content.
+    pub(crate) new_blob: Option<String>,
     pub(crate) submodule: Option<Bump>,
 }
 
@@ -85,18 +87,21 @@ pub(crate) struct Bump {
 }
 
 impl Repository {
+    pub(crate) fn merge_base(&self, a: &str, b: &str) -> Option<String> {
+        self.line(["merge-base", a, b])
+    }
+
     pub(crate) fn sides(&self, base: &Base) -> Result<Sides, Failure> {
-        let merge_base = |a: &str, b: &str| self.line(["merge-base", a, b]);
         let (old, new) = match base {
             Base::Index => (None, Tip::Index),
             Base::Range { from, to } => {
                 let (from, to) = (self.commit(from)?, self.commit(to)?);
                 // As pre-commit does in a shallow clone.
-                let from = merge_base(&from, &to).unwrap_or(from);
+                let from = self.merge_base(&from, &to).unwrap_or(from);
                 (Some(from), Tip::Commit(to))
             }
             Base::Since(revision) => {
-                let from = merge_base(&self.commit(revision)?, "HEAD").ok_or_else(|| {
+                let from = self.merge_base(&self.commit(revision)?, "HEAD").ok_or_else(|| {
                     Failure::new(format!(
                         "`{revision}` and HEAD have no commit in common; a shallow clone needs more history (`git fetch --unshallow`)"
                     ))
@@ -170,10 +175,8 @@ impl Repository {
             };
             let mut name = || fields.next().map(|name| self.path(name));
             let old_path = status.starts_with('R').then(&mut name).flatten();
-            let commit = |mode: &str, id: &str| {
-                let is_known = mode == SUBMODULE_MODE && id.bytes().any(|digit| digit != b'0');
-                is_known.then(|| id.to_owned())
-            };
+            let known = |id: &str| id.bytes().any(|digit| digit != b'0').then(|| id.to_owned());
+            let commit = |mode: &str, id: &str| known(id).filter(|_| mode == SUBMODULE_MODE);
             records.push(Record {
                 path: name().ok_or_else(unexpected)?,
                 touch: match status {
@@ -183,6 +186,7 @@ impl Repository {
                 },
                 old_path,
                 old_blob: is_regular_file(old_mode).then(|| old_id.to_owned()),
+                new_blob: known(new_id).filter(|_| is_regular_file(new_mode)),
                 submodule: [old_mode, new_mode]
                     .contains(&SUBMODULE_MODE)
                     .then(|| Bump {

@@ -10,6 +10,10 @@ use tempfile::TempDir;
 use super::repository::{Repository, fields, is_regular_file, relative_path};
 use crate::failure::Failure;
 
+/// Why a blob of a partial clone cannot be read.
+pub(crate) const ABSENT: &str =
+    "a file's content is not in this clone, and tl-lint fetches nothing";
+
 pub(crate) fn temporary_folder() -> Result<TempDir, Failure> {
     TempDir::with_prefix("tl-lint-")
         .map_err(|error| Failure::new(format!("cannot make a temporary folder: {error}")))
@@ -43,15 +47,33 @@ impl Repository {
 
     /// Writes each blob to the path beside its id.
     pub(crate) fn write_blobs(&self, copies: &[(String, PathBuf)]) -> Result<(), Failure> {
+        match self.write_present_blobs(copies)?[..] {
+            [] => Ok(()),
+            _ => Err(self.failure(ABSENT)),
+        }
+    }
+
+    /// The same for the blobs that the clone has. Returns the paths of the others.
+    pub(crate) fn write_present_blobs(
+        &self,
+        copies: &[(String, PathBuf)],
+    ) -> Result<Vec<PathBuf>, Failure> {
         let write_all = || {
-            let mut blobs = self.blob_reader()?;
+            let (mut blobs, mut absent) = (self.blob_reader()?, Vec::new());
             for (id, path) in copies {
                 if let Some(folder) = path.parent() {
                     fs::create_dir_all(folder)?;
                 }
-                blobs.read(id, |blob, _| io::copy(blob, &mut File::create(path)?))??;
+                match blobs.read(id, |blob, _| io::copy(blob, &mut File::create(path)?)) {
+                    Ok(written) => drop(written?),
+                    Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                        absent.push(path.clone());
+                        blobs = self.blob_reader()?;
+                    }
+                    Err(error) => return Err(error),
+                }
             }
-            Ok(())
+            Ok(absent)
         };
         write_all().map_err(|error: io::Error| self.failure(error))
     }
@@ -90,11 +112,7 @@ impl BlobReader {
         self.answers.read_line(&mut header)?;
         let size: u64 = (header.trim_end().split_once(" blob "))
             .and_then(|(_, size)| size.parse().ok())
-            .ok_or_else(|| {
-                io::Error::other(
-                    "a file's content is not in this clone, and tl-lint fetches nothing",
-                )
-            })?;
+            .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, ABSENT))?;
         let mut blob = (&mut self.answers).take(size);
         let taken = take(&mut blob, size);
         io::copy(&mut blob, &mut io::sink())?;

@@ -1,17 +1,17 @@
 //! Tells which solution of a new file is which of the old one.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{ChangedValue, differing};
+use super::{Alike, ChangedValue, MOST_CANDIDATES};
 use crate::model::logic::{Logic, Solution};
 use crate::model::tables::Value;
 
 /// The keys that say where a solution stands and what it is called, not what it does.
-const LABELS: [&str; 5] = [
+pub(crate) const LABELS: [&str; 5] = [
     "SolutionIndex",
     "SolutionUID",
     "SolutionNameMin",
@@ -20,8 +20,14 @@ const LABELS: [&str; 5] = [
 ];
 /// The file's own problem type is compared once, and a solution's only repeats it.
 const REPEATED: &str = "ProblemType";
-/// Bounds the search among solutions of one name, or of none.
-const MOST_CANDIDATES: usize = 256;
+/// The parameters that a tuner looks at first.
+const FOREMOST: [&str; 5] = [
+    "MacroTile0",
+    "MacroTile1",
+    "DepthU",
+    "MatrixInstruction",
+    "GlobalSplitU",
+];
 /// Two solutions with no name are one if no more than one key in this many differs.
 const KEYS_PER_CHANGE: usize = 8;
 /// Indices of the two sides.
@@ -58,12 +64,20 @@ impl Named {
         }
     }
 
-    pub(super) fn at(logic: &Logic<'_>, position: i32) -> Self {
+    pub(crate) fn at(logic: &Logic<'_>, position: i32) -> Self {
         let nameless = Self {
             index: position.into(),
             name: None,
         };
         logic.solution(position).map_or(nameless, Self::of)
+    }
+
+    /// "solution 3 (…MT64x64x32…SU8)", for a message that names others too.
+    pub(crate) fn told(&self, alike: &Alike<'_>) -> String {
+        match &self.name {
+            Some(name) => format!("solution {} ({})", self.index, alike.shorten(name)),
+            None => format!("solution {}", self.index),
+        }
     }
 }
 
@@ -77,15 +91,14 @@ impl SolutionChanges {
 pub(crate) struct Lineage {
     /// Each as the sorted numbers of its distinct (key, value) pairs.
     parameters: [Vec<Vec<u32>>; 2],
+    pairs: Pairs,
     origin: Vec<Option<usize>>,
     successor: Vec<Option<usize>>,
 }
 
 impl Lineage {
     pub(crate) fn between(old: &Logic<'_>, new: &Logic<'_>) -> Self {
-        let mut pairs = Pairs::default();
-        let parameters = [pairs.of_each_solution(old), pairs.of_each_solution(new)];
-        Self::trace([&old.solutions, &new.solutions], &parameters)
+        Self::trace([Some(old), Some(new)])
     }
 
     /// The old position of the solution that is now at `new`, unless it was added.
@@ -103,10 +116,43 @@ impl Lineage {
         self.parameters[OLD][old] == self.parameters[NEW][new]
     }
 
+    /// The parameters in which an old and a new solution differ: first those that a config can
+    /// set, then the derived ones.
+    pub(crate) fn differences(&self, old: usize, new: usize) -> Vec<ChangedValue> {
+        let only_in = |own: &[u32], other: &[u32]| {
+            let numbers = own.iter().filter(|it| other.binary_search(it).is_err());
+            Vec::from_iter(numbers.map(|&number| &self.pairs.settings[number as usize]))
+        };
+        let (before, after) = (&self.parameters[OLD][old], &self.parameters[NEW][new]);
+        let mut settings = only_in(before, after);
+        let lost = settings.len();
+        settings.extend(only_in(after, before));
+        let mut order = Vec::from_iter(0..settings.len());
+        order.sort_by_key(|&at| (settings[at].rank, &settings[at].key));
+        let of_one_key = order.chunk_by(|&a, &b| settings[a].key == settings[b].key);
+        let change = |places: &[usize]| {
+            let value = |is_old| {
+                let at = places.iter().find(|&&at| (at < lost) == is_old)?;
+                Some(settings[*at].value.clone())
+            };
+            ChangedValue {
+                name: settings[places[0]].key.clone(),
+                old: value(true),
+                new: value(false),
+            }
+        };
+        of_one_key.map(change).collect()
+    }
+
     /// Pairs the solutions by the surest sign first.
-    fn trace(solutions: [&[Solution<'_>]; 2], parameters: &[Vec<Vec<u32>>; 2]) -> Self {
+    fn trace(files: [Option<&Logic<'_>>; 2]) -> Self {
+        let mut pairs = Pairs::default();
+        let parameters =
+            files.map(|logic| logic.map_or(Vec::new(), |it| pairs.of_each_solution(it)));
+        let solutions = files.map(solutions_of);
         let mut lineage = Self {
             parameters: parameters.clone(),
+            pairs,
             origin: vec![None; solutions[NEW].len()],
             successor: vec![None; solutions[OLD].len()],
         };
@@ -173,6 +219,10 @@ fn distance(a: &[u32], b: &[u32]) -> usize {
     a.len().max(b.len()) - shared
 }
 
+fn solutions_of<'l, 'a>(logic: Option<&'l Logic<'a>>) -> &'l [Solution<'a>] {
+    logic.map_or(&[], |it| &it.solutions)
+}
+
 fn name_of<'a>(solution: &Solution<'a>) -> Option<&'a str> {
     (solution.name()).or_else(|| solution.custom_kernel_name().map(|(name, _)| name))
 }
@@ -181,7 +231,15 @@ fn name_of<'a>(solution: &Solution<'a>) -> Option<&'a str> {
 #[derive(Default)]
 struct Pairs {
     numbers: FxHashMap<(String, String), u32>,
-    texts: Vec<(String, String)>,
+    settings: Vec<Setting>,
+    ranks: FxHashMap<String, usize>,
+}
+
+struct Setting {
+    key: String,
+    value: String,
+    /// Keys with a lower rank are told first.
+    rank: usize,
 }
 
 impl Pairs {
@@ -194,7 +252,8 @@ impl Pairs {
                 .filter_map(|field| {
                     *known.entry(field.pair).or_insert_with(|| {
                         let counts = field.key != REPEATED && !LABELS.contains(&field.key);
-                        counts.then(|| self.number(field.key, Value::from(field.value).to_string()))
+                        let value = || Value::from(field.value).to_string();
+                        counts.then(|| self.number(logic, field.key, value()))
                     })
                 })
                 .collect();
@@ -204,17 +263,18 @@ impl Pairs {
         logic.solutions.iter().map(parameters).collect()
     }
 
-    fn number(&mut self, key: &str, value: String) -> u32 {
+    fn number(&mut self, logic: &Logic<'_>, key: &str, value: String) -> u32 {
         let entry = self.numbers.entry((key.to_owned(), value));
-        *entry.or_insert_with_key(|pair| {
-            self.texts.push(pair.clone());
-            self.texts.len() as u32 - 1
+        *entry.or_insert_with_key(|(key, value)| {
+            let rank = *self.ranks.entry(key.clone()).or_insert_with(|| {
+                let is_derived = !logic.dialect.tables.solution_defaults.contains_key(key);
+                let foremost = FOREMOST.iter().position(|it| it == key);
+                foremost.unwrap_or(FOREMOST.len() + usize::from(is_derived))
+            });
+            let (key, value) = (key.clone(), value.clone());
+            self.settings.push(Setting { key, value, rank });
+            self.settings.len() as u32 - 1
         })
-    }
-
-    fn spelt(&self, numbers: &[u32]) -> BTreeMap<&str, &str> {
-        let pairs = numbers.iter().map(|&number| &self.texts[number as usize]);
-        pairs.map(|(key, value)| (&**key, &**value)).collect()
     }
 }
 
@@ -222,15 +282,8 @@ pub(super) fn compare(
     old: Option<&Logic<'_>>,
     new: Option<&Logic<'_>>,
 ) -> (SolutionChanges, Lineage) {
-    let mut pairs = Pairs::default();
-    let mut read =
-        |logic: Option<&Logic<'_>>| logic.map_or(Vec::new(), |it| pairs.of_each_solution(it));
-    let parameters = [read(old), read(new)];
-    let solutions = [
-        old.map_or(&[][..], |it| &it.solutions),
-        new.map_or(&[][..], |it| &it.solutions),
-    ];
-    let lineage = Lineage::trace(solutions, &parameters);
+    let lineage = Lineage::trace([old, new]);
+    let solutions = [old, new].map(solutions_of);
     let name = |side: usize, at: usize| name_of(&solutions[side][at]);
     let mut changes = SolutionChanges::default();
     for (new, origin) in lineage.origin.iter().enumerate() {
@@ -239,9 +292,8 @@ pub(super) fn compare(
             changes.added.push(solution);
             continue;
         };
-        let (before, after) = (&parameters[OLD][old], &parameters[NEW][new]);
-        let parameters = if before != after {
-            differing(&pairs.spelt(before), &pairs.spelt(after))
+        let parameters = if !lineage.has_same_parameters(old, new) {
+            lineage.differences(old, new)
         } else if name(OLD, old) != name(NEW, new) {
             vec![ChangedValue {
                 name: "SolutionNameMin".to_owned(),

@@ -85,6 +85,30 @@ impl Part {
     }
 }
 
+/// The names of the list form's items, in order.
+pub(crate) fn list_form_names(dialect: Dialect) -> Vec<&'static str> {
+    use Part::*;
+    let name = |part: Part| part.place(dialect).0;
+    let first = [
+        Version,
+        Schedule,
+        Architecture,
+        Devices,
+        ProblemType,
+        Solutions,
+        IndexOrder,
+        Rows,
+    ];
+    let last: &[_] = match dialect {
+        Dialect::Classic => &[Metric, Fp16AltImpl, LibraryType, Fp16AltImplRound],
+        _ => &[Metric, LibraryType, DefaultSolution],
+    };
+    let unread = ["RangeLogic", "TileSelectionIndices"];
+    (first.map(name).into_iter().chain(unread))
+        .chain(last.iter().copied().map(name))
+        .collect()
+}
+
 pub(super) struct Parts<'a> {
     pub(super) parsed: &'a Parsed<'a>,
     pub(super) form: Form,

@@ -232,9 +232,14 @@ impl<'a> Table<'a> {
         self.listed.unwrap_or(&self.nested)
     }
 
-    /// The numbers of a row that the runtime looks it up by; the others are zero.
+    /// Whether its rows, if any, are under the older mapping form's `Library`.
+    pub(super) fn is_nested(&self) -> bool {
+        self.listed.is_none() && self.lookup != Lookup::NoRows
+    }
+
+    /// The numbers of a row without its leading dimensions, filled up with zeros.
     #[inline]
-    pub(crate) fn key(&self, row: Row<'_>) -> [i64; 8] {
+    pub(crate) fn size(&self, row: Row<'_>) -> [i64; 8] {
         let mut key = [0; 8];
         let length = self
             .index_count
@@ -248,6 +253,13 @@ impl<'a> Table<'a> {
         if let (true, count @ (6 | 10)) = (self.is_batched_gemm && length == 4, row.numbers.len()) {
             [key[4], key[5]] = [count - 2, count - 1].map(|place| row.numbers.at(place));
         }
+        key
+    }
+
+    /// The numbers of a row that the runtime looks it up by; the others are zero.
+    #[inline]
+    pub(crate) fn key(&self, row: Row<'_>) -> [i64; 8] {
+        let mut key = self.size(row);
         if self.is_batched_gemm && self.lookup == (Lookup::Nearest { uses_batch: false }) {
             key[2] = 0;
         }

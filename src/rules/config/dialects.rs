@@ -39,8 +39,8 @@ pub(super) fn reconcile(file: &ConfigFile<'_>, mut verdicts: Vec<Report>) -> Rep
                 return true;
             };
             occurrence.severity = occurrence.severity.min(other.severity);
-            if occurrence.edits != other.edits {
-                occurrence.edits.clear();
+            if occurrence.fix != other.fix {
+                occurrence.fix = Default::default();
             }
             false
         }));

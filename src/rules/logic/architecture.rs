@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use amdgpu::Processor;
 
-use super::File;
 use super::claims::Claims;
-use crate::finding::{Report, Severity, declare_rule, nearest};
+use super::{File, spelling};
+use crate::finding::{Edit, Report, Severity, declare_rule, nearest};
 use crate::model::layout;
-use crate::model::logic::{Form, Key, Solution};
+use crate::model::logic::{Form, Key, Solution, numbers_in};
 use crate::model::tables::Version;
 use crate::model::target::Isa;
 
@@ -35,7 +35,8 @@ declare_rule! {
     ///
     /// ## How to fix
     /// Correct the name, or add the architecture to the tables. A mapping such as
-    /// `{Architecture: gfx942, CUCount: 80}` must not be in quotes.
+    /// `{Architecture: gfx942, CUCount: 80}` must not be in quotes. `--fix` removes them, and corrects
+    /// a name that is wrong only in case.
     UNKNOWN_ARCHITECTURE = "logic/unknown-architecture", Error
 }
 
@@ -62,7 +63,8 @@ declare_rule! {
     /// unnoticed. Upstream's checker trusts the value, and judges the solution for the wrong GPU.
     ///
     /// ## How to fix
-    /// Tune the solution for this architecture, or correct `ISA` if it was copied on purpose.
+    /// Tune the solution for this architecture, or correct `ISA` if it was copied on purpose. `--fix`
+    /// corrects it, unless the file's folder puts the header in doubt.
     ISA_MISMATCH = "logic/isa-mismatch", Warning, off
 }
 
@@ -74,7 +76,8 @@ declare_rule! {
     /// The check that the build runs first rejects the solution.
     ///
     /// ## How to fix
-    /// Set `ISA` to the header's architecture.
+    /// Set `ISA` to the header's architecture. `--fix` does that, unless the file's folder puts the
+    /// header in doubt.
     UNSUPPORTED_ISA = "logic/unsupported-isa", Error
 }
 
@@ -117,7 +120,8 @@ fn check_quotes(file: &File<'_>, report: &mut Report) {
         "the quotes make all of `{written}` the architecture's name, so no build takes this file"
     );
     let occurrence = file.at(&UNKNOWN_ARCHITECTURE, header.architecture.span, message);
-    report.add(occurrence.subject(written).help(help));
+    let edits = spelling::unquoted_architecture(file, written);
+    report.add(occurrence.subject(written).help(help).fix(edits));
 }
 
 fn check_names(file: &File<'_>, report: &mut Report) {
@@ -151,6 +155,11 @@ fn check_names(file: &File<'_>, report: &mut Report) {
                 file.at(&UNKNOWN_ARCHITECTURE, architecture.span, message)
                     .subject(&architecture.value)
                     .severity(severity)
+                    .fix(spelling::recased(
+                        file,
+                        architecture.span,
+                        codenames.keys().map(String::as_str),
+                    ))
                     .help(help),
             );
         }
@@ -172,6 +181,7 @@ fn check_names(file: &File<'_>, report: &mut Report) {
         report.add(
             file.at(&SCHEDULE_NAME, schedule.span, message)
                 .help(help)
+                .fix(spelling::recased(file, schedule.span, [codename.as_str()]))
                 .related(file.path, architecture.span, "the architecture"),
         );
     }
@@ -222,8 +232,24 @@ fn check_stored_isas(file: &File<'_>, report: &mut Report) {
             report.add(
                 file.about(rule, solution, Key::ISA, what)
                     .help(help)
+                    .fix(corrected_isa(file, solution, own).into_iter().flatten())
                     .related(file.path, logic.header.architecture.span, neighbours),
             );
         }
     }
+}
+
+/// The edits that make a solution's `ISA` the header's, in the style that it is written in.
+fn corrected_isa(file: &File<'_>, solution: &Solution<'_>, own: Isa) -> Option<Vec<Edit>> {
+    let of_folder = file.folders.iter().find_map(|name| layout::isa(name));
+    let spans = Vec::from_iter(numbers_in(
+        &file.source.text,
+        solution.field(Key::ISA)?.value_span,
+    ));
+    (spans.len() == 3 && of_folder.is_none_or(|isa| isa == own)).then(|| {
+        let numbers = spans.into_iter().zip([own.0, own.1, own.2]);
+        numbers
+            .map(|(span, number)| Edit::replace(span, number.to_string()))
+            .collect()
+    })
 }

@@ -109,7 +109,7 @@ fn check_speeds(file: &File<'_>, report: &mut Report) {
         if let Some(row) = measured.next() {
             let message = format!("the size {} records the speed {}", row.numbers, row.score);
             report.add(
-                file.at(&RECORDED_SPEED, rows::speed_span(file, row.span), message)
+                file.at(&RECORDED_SPEED, rows::speed_span(file, row), message)
                     .times(1 + measured.count())
                     .help("write `0.0`"),
             );

@@ -1,6 +1,6 @@
 //! The names that a logic file passes on to the runtime unchecked.
 
-use super::File;
+use super::{File, spelling};
 use crate::finding::{Report, declare_rule, list, nearest};
 use crate::model::logic::Form;
 
@@ -14,7 +14,7 @@ declare_rule! {
     /// every problem that it should have served fails.
     ///
     /// ## How to fix
-    /// Correct the name. Case matters: `GridBased`, not `Gridbased`.
+    /// Correct the name. Case matters: `GridBased`, not `Gridbased`. `--fix` corrects the case.
     UNKNOWN_LIBRARY_TYPE = "logic/unknown-library-type", Error
 }
 
@@ -61,7 +61,8 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
             report.add(
                 file.at(&UNKNOWN_LIBRARY_TYPE, written.span, message)
                     .subject(name)
-                    .help(help),
+                    .help(help)
+                    .fix(spelling::recased(file, written.span, known())),
             );
         }
     }
@@ -73,7 +74,8 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
         report.add(
             file.at(&UNKNOWN_LIBRARY_TYPE, metric.span, message)
                 .subject(&metric.value)
-                .help(format!("write `{meant}`")),
+                .help(format!("write `{meant}`"))
+                .fix(spelling::recased(file, metric.span, METRICS)),
         );
     }
 }

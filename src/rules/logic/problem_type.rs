@@ -19,6 +19,7 @@ declare_rule! {
     ///
     /// ## How to fix
     /// Correct the key. Data type numbers differ between Tensile, older and newer TensileLite.
+    /// `--fix` corrects a name that is wrong only in case, in the solutions' copies too.
     INVALID_PROBLEM_TYPE = "logic/invalid-problem-type", Error
 }
 

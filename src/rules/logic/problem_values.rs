@@ -2,7 +2,7 @@
 
 use super::problem_type::INVALID_PROBLEM_TYPE;
 use super::values::{INVALID_VALUE, advice, stated};
-use super::{File, value_types};
+use super::{File, spelling, value_types};
 use crate::finding::{Occurrence, Report, Severity, nearest};
 use crate::model::data_type::holds_data_type;
 use crate::model::dialect::Dialect;
@@ -52,12 +52,26 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) -> bool {
         if let Some(fault) = judge(file, field)
             && !value_types::refuses_in_problem_type(file.logic.dialect, field)
         {
-            report.add(fault.subject(field.key));
+            let parameter = file.logic.dialect.tables.problem_type.get(field.key);
+            let names = match field.key {
+                "OperationType" => operations(file).to_vec(),
+                _ => parameter.into_iter().flat_map(|it| it.names()).collect(),
+            };
+            let edits = spelling::recased_in_problem_types(file, field, &names);
+            report.add(fault.subject(field.key).fix(edits));
         }
     }
     check_indices(file, report);
     let found = &report.occurrences[before..];
     found.iter().all(|it| it.severity != Severity::Error)
+}
+
+fn operations(file: &File<'_>) -> &'static [&'static str] {
+    &CLASSIC_OPERATIONS[..if file.logic.dialect.name.is_lite() {
+        1
+    } else {
+        5
+    }]
 }
 
 fn judge(file: &File<'_>, field: Field<'_>) -> Option<Occurrence> {
@@ -70,7 +84,7 @@ fn judge(file: &File<'_>, field: Field<'_>) -> Option<Occurrence> {
         )
     };
     if field.key == "OperationType" {
-        let known = &CLASSIC_OPERATIONS[..if dialect.name.is_lite() { 1 } else { 5 }];
+        let known = operations(file);
         let name = field.value.text().unwrap_or_default();
         if !known.contains(&name) {
             let meant = nearest(name, known.iter().copied()).unwrap_or("GEMM");

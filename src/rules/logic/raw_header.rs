@@ -1,8 +1,8 @@
 //! Version 5's tools also read a header as raw lines, with no YAML parser.
 
-use super::File;
 use super::devices::CHOSEN_BY_ID;
-use crate::finding::{Report, declare_rule};
+use super::{File, spelling};
+use crate::finding::{Edit, Report, declare_rule};
 use crate::formats::span::Span;
 use crate::formats::text::Encoding;
 use crate::input::source::Source;
@@ -19,7 +19,8 @@ declare_rule! {
     /// valid YAML, and still fails the check that the build runs first.
     ///
     /// ## How to fix
-    /// Remove what stands above the header, and write each item on one line.
+    /// Remove what stands above the header, and write each item on one line, with no quotes.
+    /// `--fix` removes the quotes.
     HEADER_LAYOUT = "logic/header-layout", Error
 }
 
@@ -57,7 +58,12 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
         && !(logic.header.quoted_architecture.is_some()
             && span.range().contains(&logic.header.architecture.span.range().start))
     {
+        let number =
+            1 + memchr::memchr_iter(b'\n', &file.source.text[..span.range().start]).count();
+        let unquoted = spelling::unquoted_line(&file.source.text[span.range()]);
+        let unquoted = unquoted.filter(|line| unmet_form(number, line).is_none());
         let help = match file.source.text[span.range()].trim_ascii_start() {
+            _ if unquoted.is_some() => "remove the quotes",
             [b'#', ..] => "move the comment below the device names",
             [b'-', b'-', b'-', ..] | [] if span != Span::default() => "delete this line",
             _ if file.source.encoding == Encoding::Utf8WithMark => {
@@ -67,7 +73,8 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
                 "start the file with the version, schedule, architecture and device names, one line each"
             }
         };
-        report.add(file.at(&HEADER_LAYOUT, span, message).help(help));
+        let edit = unquoted.map(|line| Edit::replace(span, line));
+        report.add(file.at(&HEADER_LAYOUT, span, message).help(help).fix(edit));
     }
 }
 

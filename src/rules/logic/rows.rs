@@ -1,9 +1,10 @@
 //! The size table against the solution list.
 
-use super::File;
+use super::{File, numbering};
 use crate::finding::{Report, Severity, declare_rule, list, plural};
 use crate::formats::span::Span;
-use crate::model::logic::Lookup;
+use crate::formats::yaml::interned::Row;
+use crate::model::logic::{Lookup, RowPlaces};
 
 declare_rule! {
     /// ## What it does
@@ -27,7 +28,8 @@ declare_rule! {
     /// The kernel is built and shipped but never chosen. Its row may point elsewhere by mistake.
     ///
     /// ## How to fix
-    /// Give the solution its row, or delete it and number the rest again.
+    /// Give the solution its row, or delete it and number the rest again. `--fix --unsafe-fixes`
+    /// deletes it, once the file's numbering is right.
     UNUSED_SOLUTION = "logic/unused-solution", Warning
 }
 
@@ -106,6 +108,7 @@ fn check_use(file: &File<'_>, report: &mut Report) {
                 .help("restore the rows, or delete the file"),
         );
     } else if has_rows && logic.flaws.is_empty() {
+        let may_prune = file.row_counts.contains(&0) && numbering::may_prune(file);
         for solution in logic
             .solutions
             .iter()
@@ -116,12 +119,14 @@ fn check_use(file: &File<'_>, report: &mut Report) {
                 solution.fields.span,
                 format!("no row leads to {solution}"),
             );
-            report.add(
-                occurrence
+            let occurrence = occurrence
                     .subject(solution.subject())
                     .cause("unused")
-                    .help("give it its row, or delete it and lower the number of each later solution, in its rows too"),
-            );
+                    .help("give it its row, or delete it and lower the number of each later solution, in its rows too");
+            report.add(match may_prune {
+                true => numbering::with_removal(file, solution, occurrence),
+                false => occurrence,
+            });
         }
     }
 }
@@ -135,7 +140,7 @@ fn check_speeds(file: &File<'_>, report: &mut Report) {
         if let Some(row) = unmeasured.next() {
             let message = format!("the size {} has the speed {}", row.numbers, row.score);
             report.add(
-                file.at(&UNMEASURED_SPEED, speed_span(file, row.span), message)
+                file.at(&UNMEASURED_SPEED, speed_span(file, row), message)
                     .times(1 + unmeasured.count())
                     .help("benchmark it again"),
             );
@@ -143,20 +148,9 @@ fn check_speeds(file: &File<'_>, report: &mut Report) {
     }
 }
 
-/// The speed of the row at `row`, which is last in the second pair of brackets. If the row is
-/// written another way, the row.
-pub(super) fn speed_span(file: &File<'_>, row: Span) -> Span {
-    let start = row.range().start;
-    let mut lists = file.source.text[start..].split_inclusive(|&byte| byte == b']');
-    let (Some(size), Some([choice @ .., _])) = (lists.next(), lists.next()) else {
-        return row;
-    };
-    let end = start + size.len() + choice.len();
-    let speed = choice.rsplit(|byte| b", ".contains(byte)).next();
-    match speed.filter(|_| size.starts_with(b"[") || size.starts_with(b"- [")) {
-        Some(speed) if !speed.is_empty() => Span::new(end - speed.len(), end),
-        _ => row,
-    }
+/// The speed of a row, or else the row.
+pub(super) fn speed_span(file: &File<'_>, row: Row<'_>) -> Span {
+    RowPlaces::of(&file.source.text, row, row.span).map_or(row.span, |places| places.speed)
 }
 
 fn check_range(file: &File<'_>, report: &mut Report) {
@@ -205,12 +199,13 @@ fn check_range(file: &File<'_>, report: &mut Report) {
             )
             .subject(subject)
             .cause(format!("solution {position}"));
-        report.add(
+        report.add(numbering::with_fix(
+            file,
             occurrence
                 .help(format!(
                     "point it at the solution that it was tuned for, or delete it{hint}"
                 ))
                 .related(file.path, logic.solutions_span, "the solutions start here"),
-        );
+        ));
     }
 }

@@ -2,7 +2,7 @@
 
 mod needs;
 
-use super::{File, value_types};
+use super::{File, spelling, value_types};
 use crate::finding::{Report, Rule, declare_rule, nearest};
 use crate::model::dialect::Dialect;
 use crate::model::logic::{Doubts, Field, Key, LogicDialect, Solution};
@@ -19,7 +19,8 @@ declare_rule! {
     /// reaches the catalog, which the runtime then cannot use.
     ///
     /// ## How to fix
-    /// Restore the value that the solution was tuned with. Its name often spells it.
+    /// Restore the value that the solution was tuned with. Its name often spells it. `--fix`
+    /// corrects a value that is wrong only in case.
     UNUSABLE_VALUE = "logic/unusable-value", Error
 }
 
@@ -34,6 +35,7 @@ declare_rule! {
     ///
     /// ## How to fix
     /// Write a valid value. If the value is newer than the bundled tables, pass `--tensile`.
+    /// `--fix` corrects a value that is wrong only in case.
     INVALID_VALUE = "logic/invalid-value", Warning
 }
 
@@ -81,8 +83,13 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
                 .at(rule, field.span, format!("{what}, in `DefaultSolution`"))
                 .subject(field.key),
         };
+        let tables = dialect.vocabularies();
+        let names = tables
+            .filter_map(|it| it.solution.get(field.key))
+            .flat_map(Parameter::names);
         report.add(
             occurrence
+                .fix(spelling::recased(file, field.value_span, names))
                 .cause(format!("{}: {}", field.key, field.value))
                 .help(help),
         );
