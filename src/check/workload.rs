@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Context;
 use super::context::Job;
 use crate::failure::Failure;
-use crate::finding::{Report, list, plural};
+use crate::finding::{JudgedLibrary, Report, list, plural};
 use crate::formats::bundle::Hashes;
 use crate::input::workload::{Seat, read_workload};
 use crate::model::layout::file_name;
@@ -15,6 +15,7 @@ use crate::model::library::Contents;
 use crate::model::product::Product;
 use crate::model::selection::{Answer, Card, Chosen, Loss};
 use crate::model::workload::Workload;
+use crate::rules::library;
 use crate::rules::workload::{self as rules, FAMILY, Question};
 
 pub(super) fn check(context: &Context<'_>) -> Report {
@@ -67,16 +68,28 @@ fn check_all(context: &Context<'_>, report: &mut Report) -> Result<(), Failure> 
 
     let is_due = |seat: &&Seat<'_>| served.iter().any(|&product| seat.serves(product));
     let mut due = Vec::from_iter(seats.iter().filter(is_due));
-    let mut targets = Vec::from_iter(due.iter().map(|seat| seat.target.clone()));
-    targets.sort();
-    targets.dedup();
     let count = plural(workload.problems.len(), "problem");
-    report.note(format!("asked for {count} on {}", list(targets, 8)));
+    report.note(format!("asked for {count} on each target"));
+    // The check of `library/` names the libraries otherwise.
+    if !context.settings.selection.covers(library::FAMILY.id) {
+        due.iter()
+            .for_each(|seat| record_judged(context, seat, report));
+    }
     due.retain(|seat| context.owns(seat.path()));
     context.each("problems", &due, report, |seat, report| {
         check_seat(context, seat, &workload, report)
     });
     Ok(())
+}
+
+fn record_judged(context: &Context<'_>, seat: &Seat<'_>, report: &mut Report) {
+    let folder = &seat.library.root.path;
+    let judged = (report.libraries.entry(folder.clone())).or_insert_with(|| JudgedLibrary {
+        path: context.workspace.roots.show(folder),
+        product: seat.library.product(),
+        targets: Default::default(),
+    });
+    judged.targets.insert(seat.target.clone());
 }
 
 fn check_seat(context: &Context<'_>, seat: &Seat<'_>, workload: &Workload, report: &mut Report) {
@@ -88,6 +101,7 @@ fn check_seat(context: &Context<'_>, seat: &Seat<'_>, workload: &Workload, repor
         context,
         seat,
         read: FxHashMap::default(),
+        sound: FxHashSet::default(),
     };
     // A problem that fails on one card is not reported again for the next.
     let mut has_failed = vec![false; calls.len()];
@@ -127,19 +141,32 @@ struct CodeObjects<'a> {
     context: &'a Context<'a>,
     seat: &'a Seat<'a>,
     read: FxHashMap<PathBuf, Contents>,
+    /// The solutions whose kernels were found.
+    sound: FxHashSet<i64>,
 }
 
 impl CodeObjects<'_> {
     fn first_loss(&mut self, answer: &Answer) -> Option<Loss> {
         let mut solutions = answer.choices.iter().map(|it| &it.solution);
-        (answer.loss.clone()).or_else(|| {
-            solutions.find_map(|it| {
-                (it.loss.clone()).or_else(|| it.code.iter().find_map(|path| self.loss(it, path)))
-            })
-        })
+        (answer.loss.clone()).or_else(|| solutions.find_map(|it| self.loss_of(it)))
     }
 
-    fn loss(&mut self, solution: &Chosen, path: &Path) -> Option<Loss> {
+    fn loss_of(&mut self, solution: &Chosen) -> Option<Loss> {
+        if self.sound.contains(&solution.index) {
+            return None;
+        }
+        let in_code = || {
+            solution
+                .code
+                .iter()
+                .find_map(|path| self.loss_in(solution, path))
+        };
+        let loss = solution.loss.clone().or_else(in_code);
+        self.sound.extend(loss.is_none().then_some(solution.index));
+        loss
+    }
+
+    fn loss_in(&mut self, solution: &Chosen, path: &Path) -> Option<Loss> {
         let gpu = &self.seat.gpu;
         // An unmerged build has a file for each kernel, which the rules of `library/` match up.
         let file =

@@ -17,7 +17,10 @@ pub(crate) struct Command<'a> {
 
 /// The lines of `text` with their numbers. One that ends in a backslash is joined to the next.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str>)> {
-    let mut lines = (1..).zip(text.lines());
+    // A progress bar ends its lines with a carriage return alone.
+    let numbered = (1..).zip(text.lines());
+    let mut lines =
+        numbered.flat_map(|(number, line)| line.split('\r').map(move |it| (number, it)));
     std::iter::from_fn(move || {
         let (number, mut last) = lines.next()?;
         let mut joined = String::new();

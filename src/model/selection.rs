@@ -10,6 +10,7 @@ mod table;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use amdgpu::Processor;
 use rustc_hash::FxHashMap;
@@ -52,6 +53,8 @@ pub(crate) struct Selector<'a> {
     /// Whether the host library is a rocBLAS from before ROCm 7.
     is_before_7: bool,
     read: ReadCatalog<'a>,
+    /// The lists of candidates that a model or the last resort gave, by their indices.
+    lists: RefCell<FxHashMap<Vec<i64>, Arc<[Choice]>>>,
     /// How many kinds of problem were asked for.
     kinds: Cell<usize>,
     opened: RefCell<FxHashMap<String, Result<Rc<Opened<'a>>, Loss>>>,
@@ -69,6 +72,7 @@ impl<'a> Selector<'a> {
             card,
             is_before_7,
             read,
+            lists: RefCell::default(),
             kinds: Cell::new(0),
             opened: RefCell::default(),
         }
@@ -139,6 +143,16 @@ impl<'a> Selector<'a> {
             }
         }
         cards.split_off(1)
+    }
+
+    /// A table may have a thousand candidates, and they are the same for most sizes.
+    fn shared(&self, choices: Vec<Choice>) -> Arc<[Choice]> {
+        if choices.len() < 2 || choices[0].row.is_some() {
+            return choices.into();
+        }
+        let indices = Vec::from_iter(choices.iter().map(|it| it.solution.index));
+        let mut lists = self.lists.borrow_mut();
+        Arc::clone(lists.entry(indices).or_insert_with(|| choices.into()))
     }
 
     fn asked(&self, kind: ProblemKind) -> Asked {

@@ -11,6 +11,9 @@ use crate::model::product::Product;
 use crate::model::selection::{Answer, Card, Outcome};
 use crate::model::workload::{Log, Problem, Workload};
 
+/// How many entries a list for people has.
+const MOST_LISTED: usize = 10;
+
 pub(crate) struct Answers<'a> {
     /// The path that the user gave.
     pub(crate) library: String,
@@ -64,7 +67,7 @@ impl Answers<'_> {
             .count()
     }
 
-    /// The command that executes an answer's solution, or its candidates, on the problem's size.
+    /// The command that executes an answer's solution, or its first candidates, on the problem's size.
     fn run_command(
         &self,
         problem: &Problem,
@@ -81,10 +84,8 @@ impl Answers<'_> {
         } else {
             &self.library
         };
-        let indices = answer
-            .choices
-            .iter()
-            .map(|it| it.solution.index.to_string());
+        let indices =
+            (answer.choices.iter().take(MOST_LISTED)).map(|it| it.solution.index.to_string());
         let mut command = format!(
             "tl-lint run {} --gpu-targets {} --solution {}",
             quoted(path),

@@ -179,6 +179,8 @@ pub(crate) struct ArgumentSupport {
     pub(crate) takes_mapping: bool,
     pub(crate) takes_stagger: bool,
     pub(crate) uses_space_filling_curve: bool,
+    /// Whether it has the key for that, as catalogs do from ROCm 7.2 on.
+    pub(crate) is_of_7_2: bool,
 }
 
 impl ArgumentSupport {
@@ -190,7 +192,10 @@ impl ArgumentSupport {
                 b"useUniversalArgs" => support.is_universal = Some(switch(reader)?),
                 b"wgm" => support.takes_mapping = switch(reader)?,
                 b"staggerU" => support.takes_stagger = switch(reader)?,
-                b"useSFC" => support.uses_space_filling_curve = switch(reader)?,
+                b"useSFC" => {
+                    support.uses_space_filling_curve = switch(reader)?;
+                    support.is_of_7_2 = true;
+                }
                 _ => reader.skip()?,
             }
         }

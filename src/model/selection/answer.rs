@@ -17,7 +17,7 @@ pub(crate) struct Answer {
     /// Whether that doubt includes that there is no solution at all.
     pub(crate) may_have_none: bool,
     /// The solution; or the candidates, the likeliest first.
-    pub(crate) choices: Vec<Choice>,
+    pub(crate) choices: Arc<[Choice]>,
     /// Why it is this solution, or why none.
     pub(crate) reason: String,
     /// What keeps a catalog on the way from being opened.
@@ -187,7 +187,7 @@ impl Answer {
             outcome: Outcome::None,
             is_certain: true,
             may_have_none: false,
-            choices: Vec::new(),
+            choices: Arc::default(),
             reason,
             loss: None,
         }

@@ -229,16 +229,13 @@ impl Task<'_> {
             Condition::Limit(Limit::OffsetsInC(_)) if problem.beta == Factor::Zero => Fit::Yes,
             // A split that is chosen at run time is kept within this.
             Condition::Limit(Limit::Workgroups { .. }) if split == -1 => Fit::Yes,
-            &Condition::Limit(limit) => Fit::all(shapes.iter().map(|shape| {
-                let extents = self.extents(shape);
-                match solution.filter(|it| it.is_lite) {
-                    _ if limit.admits(&extents) => Fit::Yes,
-                    Some(it) if self.within_matrices(limit, shape).admits(&extents) => {
-                        Fit::unknown_unless(!it.predates_mapping)
-                    }
-                    _ => Fit::No,
-                }
-            })),
+            &Condition::Limit(limit) => each(&|shape| {
+                let limit = match solution.is_some_and(|it| it.arguments.is_of_7_2) {
+                    true => self.within_matrices(limit, shape),
+                    false => limit,
+                };
+                limit.admits(&self.extents(shape))
+            }),
             Condition::AnyOf(choices) => Fit::any(choices.iter().map(|parts| all(parts))),
             Condition::Not(parts) => !all(parts),
             Condition::Setting(value) | Condition::Other(value) => {
@@ -273,7 +270,7 @@ impl Task<'_> {
         }
     }
 
-    /// Recent releases of hipBLASLt know that a tile reaches no further than its matrix does.
+    /// From 7.2 on, hipBLASLt knows that a tile reaches no further than its matrix does.
     fn within_matrices(&self, limit: Limit, shape: &Shape) -> Limit {
         let ([m, n, _, k], layout) = (shape.sizes, self.asked.kind.layout);
         let cut = |reach: Reach, columns: u64| Reach {

@@ -1,5 +1,7 @@
 //! One problem's way through the tree.
 
+use rustc_hash::FxHashSet;
+
 use super::answer::LAST_RESORT;
 use super::fit::{Asked, Fit, Task};
 use super::opened::{Listed, Opened};
@@ -22,6 +24,8 @@ pub(super) struct Search<'s, 'a> {
     pub(super) asked: &'s Asked,
     /// The solutions at which the runtime may have stopped so far.
     choices: Vec<Choice>,
+    /// Their indices.
+    taken: FxHashSet<i64>,
     /// How the first of them came to be chosen.
     outcome: Option<(Outcome, String)>,
     /// The first thing that the files leave open.
@@ -36,6 +40,7 @@ impl<'s, 'a> Search<'s, 'a> {
             problem,
             asked,
             choices: Vec::new(),
+            taken: FxHashSet::default(),
             outcome: None,
             doubt: None,
             loss: None,
@@ -190,7 +195,7 @@ impl<'s, 'a> Search<'s, 'a> {
             outcome,
             is_certain,
             may_have_none: !is_settled,
-            choices,
+            choices: self.selector.shared(choices),
             reason,
             loss: None,
         })
@@ -327,7 +332,7 @@ impl<'s, 'a> Search<'s, 'a> {
             return Fit::No;
         };
         let (fit, task) = (self.fit(catalog, listed), self.task());
-        if fit == Fit::No || self.choices.iter().any(|it| it.solution.index == index) {
+        if fit == Fit::No || !self.taken.insert(index) {
             return fit;
         }
         if fit == Fit::Unknown {

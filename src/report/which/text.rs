@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 
-use super::{Answers, Tally, TargetAnswers, notes};
+use super::{Answers, MOST_LISTED, Tally, TargetAnswers, notes};
 use crate::finding::{list, plural};
 use crate::model::layout::file_name;
 use crate::model::selection::{Answer, Outcome};
@@ -13,8 +13,6 @@ use crate::report::printable::printable;
 
 /// A log with no more problems than this has each shown in full.
 const MOST_IN_FULL: usize = 3;
-/// How many entries a list in a summary has.
-const MOST_LISTED: usize = 10;
 
 pub(super) fn write(
     out: &mut dyn Write,

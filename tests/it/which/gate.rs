@@ -23,7 +23,7 @@ fn a_workload_that_is_served_passes() {
     ran.clean().quiet("workload/no-solution");
     ran.quiet("workload/lost-kernel")
         .quiet("workload/unread-line");
-    assert!(ran.stdout.contains("asked for 2 problems on gfx942"));
+    assert!(ran.stdout.contains("asked for 2 problems on each target"));
     lite().lint(&["--manifest"]).off(NO_SOLUTION);
     lite()
         .project()
@@ -45,7 +45,11 @@ fn problems_without_a_solution_fail_and_those_of_one_cause_are_one_finding() {
 #[test]
 fn each_target_must_serve_the_workload() {
     let two = ["--gpu-targets", "gfx942;gfx950", "--select", "workload/"];
-    gate(&Library::lite(&["gfx942", "gfx950"]), &[FIRST], &two).clean();
+    let both = gate(&Library::lite(&["gfx942", "gfx950"]), &[FIRST], &two);
+    assert_eq!(
+        both.clean().json["summary"]["targets"],
+        json!(["gfx942", "gfx950"])
+    );
     gate(&lite(), &[FIRST], &two).fires(NO_SOLUTION, &["no catalog for gfx950"]);
 }
 

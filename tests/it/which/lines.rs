@@ -141,7 +141,7 @@ fn the_other_lines_of_a_log_are_answered_all_the_same() {
 #[test]
 fn a_log_may_be_saved_in_any_way_or_piped() {
     let project = lite().project();
-    let text = format!("{FIRST}\r\n\r\n[rank 0] {SECOND}\r\n-m 64 -n 64 --transA T");
+    let text = format!("{FIRST}\r\n\r\n[rank 0] {SECOND}\r-m 64 -n 64 --transA T");
     let utf16 = format!("\u{feff}{text}")
         .encode_utf16()
         .flat_map(u16::to_le_bytes)
