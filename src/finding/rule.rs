@@ -12,6 +12,13 @@ pub(crate) enum Severity {
 }
 
 impl Severity {
+    pub(crate) fn error_unless(is_harmless: bool) -> Self {
+        match is_harmless {
+            true => Self::Warning,
+            false => Self::Error,
+        }
+    }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Warning => "warning",

@@ -20,6 +20,7 @@ mod problem_values;
 mod raw_header;
 mod rejections;
 mod repeats;
+mod rewritten;
 mod rows;
 pub(crate) mod shape;
 pub(crate) mod siblings;
@@ -170,11 +171,12 @@ pub(crate) fn check(file: &File<'_>, report: &mut Report) {
     for solution in &file.logic.solutions {
         let before = report.occurrences.len();
         matrix_instruction::check(file, solution, report);
-        derived_values::check(file, solution, report);
+        let has_true_tile = derived_values::check(file, solution, report);
         // Numbers that contradict each other would only give findings that follow from that.
-        let is_coherent = report.occurrences[before..]
-            .iter()
-            .all(|found| found.severity != Severity::Error);
+        let is_coherent = has_true_tile
+            && report.occurrences[before..]
+                .iter()
+                .all(|found| found.severity != Severity::Error);
         limits::check(file, solution, report);
         if is_coherent
             && keys::check_instruction_keys(file, solution, report)

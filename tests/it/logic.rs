@@ -2,6 +2,7 @@
 
 mod forms;
 mod hardware;
+mod harmless;
 mod header;
 mod holes;
 mod places;

@@ -180,7 +180,7 @@ impl Wave {
     /// What all lanes share of one word of a source.
     #[inline(always)]
     pub(crate) fn uniform(&self, source: Source, word: usize) -> u32 {
-        self.word(source.slot(), word) ^ (source.constant >> (32 * word)) as u32
+        self.word(source.slot(), word) ^ source.constant.unbounded_shr(32 * word as u32) as u32
     }
 
     #[inline(always)]

@@ -75,9 +75,19 @@ impl Header {
                 ),
             ));
         }
-        let schedule = parts
-            .text(Part::Schedule)
-            .ok_or_else(|| misshapen(Part::Schedule, "a name such as `aldebaran`"))?;
+        let nameless = || misshapen(Part::Schedule, "a name such as `aldebaran`");
+        let schedule = match (parts.text(Part::Schedule), parts.get(Part::Schedule)) {
+            (Some(name), _) => name,
+            // The 2024 build only hands it on.
+            (None, Some(section)) if parts.dialect == Dialect::Lite2024 => {
+                flaws.push(nameless().unread_if(true));
+                Located {
+                    value: String::new(),
+                    span: section.span,
+                }
+            }
+            (None, _) => return Err(nameless()),
+        };
 
         let qualified = parts
             .mapping(Part::Architecture)

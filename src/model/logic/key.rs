@@ -27,7 +27,7 @@ keys! {
     MatrixInstB MatrixInstBM MatrixInstK MatrixInstM MatrixInstN MatrixInstruction NoReject
     NumLoadsCoalescedA NumLoadsCoalescedB NumThreads PrefetchGlobalRead
     PrefetchLocalRead ProblemType ScheduleIterAlg ScheduleLocalWrite SolutionIndex SolutionNameMin
-    SolutionUID SourceSwap StoreRemapVectorWidth StoreVectorWidth StreamK StreamKAtomic
+    SolutionUID SourceSwap StaggerU StoreRemapVectorWidth StoreVectorWidth StreamK StreamKAtomic
     StreamKForceDPOnly SubGroup0 SubGroup1 TDMInst ThreadTile ThreadTile0 ThreadTile1
     TileProcessingStrategy TransposeLDS UnrollLoopSwapGlobalReadOrder UseSubtileImpl Valid
     VectorWidthA VectorWidthB WaveSeparateGlobalReadA WaveSeparateGlobalReadB WavefrontSize

@@ -24,6 +24,8 @@ pub(crate) struct ShapeError {
     /// The part that is at fault.
     pub(crate) part: &'static str,
     pub(crate) message: String,
+    /// Whether it lies where the build never looks.
+    pub(crate) is_unread: bool,
 }
 
 impl ShapeError {
@@ -36,7 +38,12 @@ impl ShapeError {
             span: span.into(),
             part,
             message: message.into(),
+            is_unread: false,
         }
+    }
+
+    pub(super) fn unread_if(self, is_unread: bool) -> Self {
+        Self { is_unread, ..self }
     }
 }
 

@@ -7,7 +7,8 @@ use rustc_hash::FxBuildHasher;
 use super::parts::{Form, Part, Parts, ShapeError};
 use super::{Header, Located};
 use crate::formats::span::Span;
-use crate::formats::yaml::interned::{Body, Row, Rows};
+use crate::formats::yaml::Scalar;
+use crate::formats::yaml::interned::{Body, Row, Rows, Value};
 use crate::model::dialect::Dialect;
 
 const KNOWN_TYPES: [&str; 13] = [
@@ -99,10 +100,16 @@ impl<'a> Table<'a> {
             _ => {
                 table.read_rows(parts, flaws);
                 // Where a part is missing or misplaced, the index order is a consequence.
-                if flaws.is_empty() && !table.is_null {
+                if flaws.iter().all(|it| it.is_unread) && !table.is_null {
                     flaws.extend(table.index_order_flaw(parts));
                 }
             }
+        }
+        if let Some(section) = parts.get(Part::Metric)
+            && matches!(&section.body, Body::List(list) if !list.others.is_empty())
+        {
+            let message = "the metric belongs here, a name such as `DeviceEfficiency`";
+            flaws.push(ShapeError::at(section.span, "PerfMetric", message));
         }
         let fewest = if lookup == Lookup::Range {
             index_count.map(|count| 2 * count)
@@ -135,12 +142,11 @@ impl<'a> Table<'a> {
         match &section.body {
             Body::List(list) => {
                 self.listed = Some(&list.rows);
-                let strays = list
-                    .others
-                    .iter()
-                    .map(|&(_, span)| span)
-                    .chain(list.records.iter().map(|record| record.span));
-                flaws.extend(strays.map(not_a_row));
+                flaws.extend(list.others.iter().map(|&(item, span)| {
+                    let item = parts.parsed.store.value(item, parts.typing);
+                    not_a_row(span).unread_if(self.is_readable_row(parts, item) == Some(true))
+                }));
+                flaws.extend(list.records.iter().map(|record| not_a_row(record.span)));
             }
             _ if parts.is_null(section) => self.is_null = true,
             _ => flaws.push(ShapeError::at(
@@ -149,6 +155,33 @@ impl<'a> Table<'a> {
                 "the size table belongs here, and must be a list",
             )),
         }
+    }
+
+    /// Whether the 2024 build finds all that it reads in a malformed row. It reads no leading
+    /// dimensions, and in a `GridBased` table no speed.
+    fn is_readable_row(&self, parts: &Parts<'a>, row: Value<'_>) -> Option<bool> {
+        let mut halves = row.items()?;
+        let (size, mut choice) = (halves.next()?.items()?, halves.next()?.items()?);
+        let whole = |value: Value<'_>| match value.scalar()? {
+            Scalar::Int(number) => usize::try_from(number).ok(),
+            _ => None,
+        };
+        let index = choice.next()?;
+        let Body::List(solutions) = &parts.get(Part::Solutions)?.body else {
+            return None;
+        };
+        let has_size = size.map_while(whole).count() >= self.index_count?;
+        // To Python a boolean is an index too.
+        let position = match index.scalar()? {
+            Scalar::Bool(flag) => usize::from(flag),
+            _ => whole(index)?,
+        };
+        let has_solution = position < solutions.records.len();
+        let speed = choice.next().and_then(Value::scalar);
+        let has_speed = matches!(speed, Some(Scalar::Int(_) | Scalar::Float(_)));
+        let is_grid = self.lookup == Lookup::Nearest { uses_batch: true };
+        let is_read_whole = parts.dialect != Dialect::Lite2024 || self.lookup == Lookup::Range;
+        Some(!is_read_whole && has_size && has_solution && (has_speed || is_grid))
     }
 
     /// The index order says, for each number of a size, what the runtime compares it with:

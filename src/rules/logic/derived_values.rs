@@ -8,7 +8,7 @@ declare_rule! {
     /// ## What it does
     /// Checks that `MacroTile0`, `MacroTile1` and `NumThreads` are what the work group, thread tile
     /// and matrix instruction give. Custom kernels are exempt. It is a warning where only
-    /// `NumThreads`, `SubGroup0` or the like was edited, which the build puts right.
+    /// the stored value was edited, which the build puts right.
     ///
     /// ## Why it matters
     /// One side was edited by hand. The build derives the values again, so the kernel that ships is
@@ -31,23 +31,26 @@ declare_rule! {
     NAME_MISMATCH = "logic/name-mismatch", Warning
 }
 
+const SIDES: [(Key, Key, Key); 2] = [
+    (Key::MacroTile0, Key::SubGroup0, Key::ThreadTile0),
+    (Key::MacroTile1, Key::SubGroup1, Key::ThreadTile1),
+];
 const FROM_SUB_GROUP: &str = "`SubGroup` times `ThreadTile`";
 
-pub(super) fn check(file: &File<'_>, solution: &Solution<'_>, report: &mut Report) {
+/// Returns whether the stored macro tile is the kernel's.
+pub(super) fn check(file: &File<'_>, solution: &Solution<'_>, report: &mut Report) -> bool {
     if solution.custom_kernel_name().is_some() {
-        return;
+        return true;
     }
-    if let Some((key, found, formula, due)) = contradiction(file, solution) {
+    let contradiction = contradiction(file, solution);
+    if let Some((key, found, formula, due)) = contradiction {
         let is_bookkeeping = formula == FROM_SUB_GROUP
-            || key == Key::NumThreads && has_untouched_work_group(solution);
+            || key == Key::NumThreads && has_untouched_work_group(solution)
+            || stored_side(solution, key) == Some(due);
         let what = format_args!("`{key}` is {found}, but {formula} is {due}");
         report.add(
             file.about(&DERIVED_VALUE, solution, key, what)
-                .severity(if is_bookkeeping {
-                    Severity::Warning
-                } else {
-                    Severity::Error
-                })
+                .severity(Severity::error_unless(is_bookkeeping))
                 .help("undo the edit, or generate the solution again"),
         );
     }
@@ -65,6 +68,8 @@ pub(super) fn check(file: &File<'_>, solution: &Solution<'_>, report: &mut Repor
                 .help("generate the solution again, or correct the name"),
         );
     }
+    contradiction
+        .is_none_or(|(key, _, formula, _)| key == Key::NumThreads || formula == FROM_SUB_GROUP)
 }
 
 /// The first stored value that is not the product of its factors. Only what is written counts:
@@ -105,11 +110,7 @@ fn contradiction(
             .map(|found| (key, found, formula, due))
     };
 
-    let sides = [
-        (Key::MacroTile0, Key::SubGroup0, Key::ThreadTile0),
-        (Key::MacroTile1, Key::SubGroup1, Key::ThreadTile1),
-    ];
-    let tile = sides
+    let tile = SIDES
         .into_iter()
         .enumerate()
         .find_map(|(side, (tile, sub_group, thread_tile))| {
@@ -165,6 +166,13 @@ fn contradiction(
             ],
         )
     })
+}
+
+/// A side of the macro tile, by the other values that were stored with it.
+fn stored_side(solution: &Solution<'_>, tile: Key) -> Option<i64> {
+    let &(_, sub_group, thread_tile) = SIDES.iter().find(|side| side.0 == tile)?;
+    let number = |key| solution.value(key)?.integer();
+    number(sub_group)?.checked_mul(number(thread_tile)?)
 }
 
 /// Whether `WorkGroup` still has the threads that were derived from it.

@@ -23,7 +23,7 @@ const METRICS: [&str; 2] = ["DeviceEfficiency", "CUEfficiency"];
 pub(super) fn check(file: &File<'_>, report: &mut Report) {
     let logic = file.logic;
     // With a part missing, some other word has moved into the place. Trees speak for themselves.
-    if !logic.flaws.is_empty() || !logic.table.tree_choices.is_empty() {
+    if logic.flaws.iter().any(|it| !it.is_unread) || !logic.table.tree_choices.is_empty() {
         return;
     }
     let written = &logic.header.library_type;

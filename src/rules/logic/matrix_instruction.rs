@@ -4,6 +4,7 @@ use amdgpu::MatrixUnit;
 
 use super::File;
 use crate::finding::{Report, Severity, declare_rule};
+use crate::model::dialect::Dialect;
 use crate::model::logic::{Key, LogicDialect, Solution};
 use crate::model::tables::{MatrixInstructions, Tables};
 use crate::model::target::Isa;
@@ -35,12 +36,27 @@ pub(super) fn check(file: &File<'_>, solution: &Solution<'_>, report: &mut Repor
         return;
     }
     let dialect = file.logic.dialect;
+    let fault = judge(file, solution).err();
     let stale_copy = solution
         .integers(Key::MatrixInstruction)
-        .and_then(|instruction| check_copies(dialect, solution, instruction).err());
-    let ((key, what), severity) = match (stale_copy, judge(file, solution).err()) {
+        .and_then(|instruction| {
+            let copies = check_copies(dialect, solution, instruction);
+            match fault {
+                None => copies
+                    .and_then(|()| check_unread(file, solution, instruction))
+                    .err(),
+                Some(_) => copies.err(),
+            }
+        });
+    let ((key, what), severity) = match (stale_copy, fault) {
         // Older generators write the copies again, so one that is wrong on its own does no harm.
         (Some(fault), None) if !dialect.is_version_5() && has_own_block(solution) => {
+            (fault, Severity::Warning)
+        }
+        // The 2024 generator sets the switch from the instruction.
+        (None, Some(fault @ (Key::EnableMatrixInstruction, _)))
+            if dialect.name == Dialect::Lite2024 && solution.flag(Key::MIBlock) != Some(true) =>
+        {
             (fault, Severity::Warning)
         }
         (Some(fault), _) | (None, Some(fault)) => (fault, Severity::Error),
@@ -110,7 +126,12 @@ fn judge(file: &File<'_>, solution: &Solution<'_>) -> Result<(), Fault> {
         let is_excused = solution.flag(Key::NoReject) == Some(true);
         return if is_excused { Ok(()) } else { Err(fault) };
     }
-    if let Some(block_m) = solution.integer(Key::MatrixInstBM)
+    // Older generators take `MatrixInstBM` from the block.
+    let own_block = solution
+        .integers::<6>(Key::MIBlock)
+        .filter(|_| !dialect.is_version_5());
+    if let Some(stored) = solution.integer(Key::MatrixInstBM)
+        && let block_m = own_block.map_or(stored, |block| block[4])
         && let Some(wave_group) = solution.integers(Key::MIWaveGroup)
     {
         check_block(solution, instruction, block_m, wave_group)?;
@@ -168,6 +189,24 @@ fn check_copies(
     expect(solution, instruction, Key::MatrixInstB, blocks)
 }
 
+/// The further copies that version 5 relies on, and the 2024 generator does not read.
+fn check_unread(
+    file: &File<'_>,
+    solution: &Solution<'_>,
+    instruction: [i64; 4],
+) -> Result<(), Fault> {
+    let is_2024 = file.logic.dialect.name == Dialect::Lite2024;
+    let Some(block) = solution.integers::<6>(Key::MIBlock).filter(|_| is_2024) else {
+        return Ok(());
+    };
+    expect(solution, instruction, Key::MatrixInstBM, block[4])?;
+    let inputs = solution.integer(Key::MIInputPerThread);
+    match inputs.filter(|_| !file.logic.problem_type.flag("Sparse")) {
+        Some(due) => expect(solution, instruction, Key::MIInputPerThreadMetadata, due),
+        None => Ok(()),
+    }
+}
+
 fn check_presence(solution: &Solution<'_>) -> Result<(), Fault> {
     let (key, due) = if solution.integer(Key::MatrixInstBM).is_none() {
         (Key::MatrixInstBM, "a number")
@@ -202,9 +241,10 @@ fn check_inputs(
         m.saturating_mul(k).saturating_mul(blocks) / lanes
     };
     expect(solution, instruction, Key::MIInputPerThread, inputs)?;
-    if !file.logic.problem_type.flag("Sparse") {
+    let is_sparse = file.logic.problem_type.flag("Sparse");
+    if !is_sparse && file.logic.dialect.is_version_5() {
         expect(solution, instruction, Key::MIInputPerThreadMetadata, inputs)
-    } else if inputs < FEWEST_SPARSE_INPUTS {
+    } else if is_sparse && inputs < FEWEST_SPARSE_INPUTS {
         let what = format!(
             "the instruction {instruction:?} gives a thread {inputs} inputs, \
              and a sparse one needs {FEWEST_SPARSE_INPUTS}"
@@ -231,7 +271,14 @@ fn check_data_type(
     isa: Isa,
 ) -> Result<(), Fault> {
     let problem_type = &file.logic.problem_type;
-    let keys = if solution.flag(Key::EnableF32XdlMathOp) == Some(true) {
+    // Older generators set the switch from the problem type.
+    let has_own_math = match file.logic.dialect.is_version_5() {
+        true => solution.flag(Key::EnableF32XdlMathOp) == Some(true),
+        false => {
+            ["F32XdlMathOp", "DataType"].map(|it| problem_type.letter(it)) == [Some("X"), Some("S")]
+        }
+    };
+    let keys = if has_own_math {
         ["F32XdlMathOp"; 2]
     } else {
         ["MacDataTypeA", "MacDataTypeB"]

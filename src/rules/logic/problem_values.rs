@@ -2,7 +2,7 @@
 
 use super::problem_type::INVALID_PROBLEM_TYPE;
 use super::values::{INVALID_VALUE, advice, stated};
-use super::{File, spelling, value_types};
+use super::{File, rewritten, spelling, value_types};
 use crate::finding::{Occurrence, Report, Severity, nearest};
 use crate::model::data_type::holds_data_type;
 use crate::model::dialect::Dialect;
@@ -28,21 +28,11 @@ const READ_AS_WRITTEN: [&str; 7] = [
     "TransposeB",
 ];
 
-/// The 2024 build overwrites these, or only asks whether they are true, so null does no harm.
-const NULL_IS_OFF: [&str; 13] = [
-    "Activation",
-    "AllowNoFreeDims",
-    "BetaOnlyUseBias",
+/// The 2024 build only asks whether these are true, so null does no harm.
+const NULL_IS_OFF: [&str; 3] = [
     "ComplexConjugateA",
     "ComplexConjugateB",
-    "IndexAssignmentsMetadata",
-    "MirrorDimsMetadata",
-    "NumIndicesLD",
-    "SetConstStrideBias",
-    "SilentHighPrecisionAccumulate",
-    "TileAwareSelection",
-    "TransposeA",
-    "TransposeB",
+    "StochasticRounding",
 ];
 
 /// Returns whether it found no error.
@@ -95,10 +85,11 @@ fn judge(file: &File<'_>, field: Field<'_>) -> Option<Occurrence> {
             );
         }
     }
-    if field.value.is_null()
-        && dialect.name == Dialect::Lite2024
-        && NULL_IS_OFF.contains(&field.key)
-    {
+    let is_rewritten =
+        rewritten::in_problem_type(dialect.name, field.key) && field.key != "Batched";
+    let may_be_null =
+        is_rewritten || dialect.name == Dialect::Lite2024 && NULL_IS_OFF.contains(&field.key);
+    if field.value.is_null() && may_be_null {
         return fault(
             &INVALID_VALUE,
             "which the build takes for none",
@@ -115,7 +106,8 @@ fn judge(file: &File<'_>, field: Field<'_>) -> Option<Occurrence> {
             &INVALID_PROBLEM_TYPE,
             "and must be a list",
             "restore the list".to_owned(),
-        );
+        )
+        .map(|it| it.severity(Severity::error_unless(is_rewritten)));
     }
     if field.value.is_null() && (default.is_some() || holds_data_type(field.key)) && !is_compared {
         return fault(

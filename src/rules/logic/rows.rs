@@ -12,7 +12,8 @@ declare_rule! {
     /// file's solution list.
     ///
     /// ## Why it matters
-    /// Too large a number stops the build. A negative one counts from the end without a word.
+    /// Too large a number stops the build. A negative one counts from the end without a word. In
+    /// TensileLite that is a warning, unless it leaves another solution without a row.
     ///
     /// ## How to fix
     /// Point the row at the solution that it was tuned for, or delete it. A solution that no row
@@ -97,14 +98,9 @@ fn check_use(file: &File<'_>, report: &mut Report) {
             "the size table is empty, so nothing leads to the file's {}",
             plural(logic.solutions.len(), "solution")
         );
-        let severity = if logic.table.is_null {
-            Severity::Error
-        } else {
-            Severity::Warning
-        };
         report.add(
             file.at(&EMPTY_TABLE, logic.table.span, message)
-                .severity(severity)
+                .severity(Severity::error_unless(!logic.table.is_null))
                 .help("restore the rows, or delete the file"),
         );
     } else if has_rows && logic.flaws.is_empty() {
@@ -170,7 +166,7 @@ fn check_range(file: &File<'_>, report: &mut Report) {
     let hint = if unused.is_empty() {
         String::new()
     } else {
-        format!("; no row uses solution {}", list(unused, 5))
+        format!("; no row uses solution {}", list(&unused, 5))
     };
 
     let by_rows = logic
@@ -191,12 +187,17 @@ fn check_range(file: &File<'_>, report: &mut Report) {
             .map_or(("a decision tree".to_owned(), "tree".to_owned()), |size| {
                 (format!("the row for {size}"), size.to_string())
             });
+        let from_end = usize::try_from(count as i64 + position.min(0)).ok();
+        let is_plausible = logic.dialect.name.is_lite()
+            && size.is_some()
+            && from_end.is_some_and(|it| it < count && unused.iter().all(|&other| other == it));
         let occurrence = file
             .at(
                 &ROW_OUT_OF_RANGE,
                 span,
                 format!("{who} names solution {position}, but {valid}"),
             )
+            .severity(Severity::error_unless(is_plausible))
             .subject(subject)
             .cause(format!("solution {position}"));
         report.add(numbering::with_fix(

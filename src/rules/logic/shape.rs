@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::File;
-use crate::finding::{Occurrence, Report, declare_rule};
+use crate::finding::{Occurrence, Report, Severity, declare_rule};
 use crate::model::logic::ShapeError;
 
 declare_rule! {
@@ -13,7 +13,9 @@ declare_rule! {
     /// rows and, in TensileLite, the library type.
     ///
     /// ## Why it matters
-    /// The build stops on the file, usually with a Python traceback that does not name it.
+    /// The build stops on the file, usually with a Python traceback that does not name it. It is a
+    /// warning where the 2024 TensileLite never looks: the schedule, a row's leading dimensions, and
+    /// the speed in a `GridBased` table.
     ///
     /// ## How to fix
     /// Compare the file with a working one. In the list form a missing item shifts all after it.
@@ -29,6 +31,7 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
 pub(crate) fn flawed(path: &Path, flaw: &ShapeError) -> Occurrence {
     Occurrence {
         span: flaw.span,
+        severity: Severity::error_unless(flaw.is_unread),
         ..SHAPE.in_file(path, &flaw.message)
     }
     .subject(flaw.part)

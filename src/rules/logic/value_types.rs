@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::File;
-use crate::finding::{Edit, Report, declare_rule, list};
+use super::{File, rewritten};
+use crate::finding::{Edit, Report, Severity, declare_rule, list};
 use crate::model::logic::{Field, LogicDialect};
 use crate::model::tables::{Table, Tables, Type, Types, Value};
 
@@ -32,7 +32,8 @@ declare_rule! {
     ///
     /// ## Why it matters
     /// One part of the generator takes the value as set and another does not. With
-    /// `_GlobalAccumulation: true`, the catalog calls for a helper kernel that was never built.
+    /// `_GlobalAccumulation: true`, the catalog calls for a helper kernel that was never built. It is
+    /// a warning where the 2024 TensileLite replaces the value, as it does that one.
     ///
     /// ## How to fix
     /// Write the value that is meant. That takes knowing the solution, so there is no automatic fix.
@@ -66,49 +67,52 @@ pub(super) fn doubt(dialect: &LogicDialect, field: Field<'_>) -> (bool, bool) {
     }
 }
 
-/// Whether this module reports an entry of the problem type as an error.
+/// Whether this module reports an entry of the problem type already.
 pub(super) fn refuses_in_problem_type(dialect: &LogicDialect, field: Field<'_>) -> bool {
     judge(dialect, |tables| &tables.problem_type, field)
         .is_some_and(|verdict| !matches!(verdict, Verdict::WrongInVersion5))
 }
 
-/// Judges the problem type's entries, and those of the solutions whose type is in doubt.
+/// Judges the problem type's entries, and those of the solutions whose type is in doubt. Each of
+/// those comes with whether the build replaces it.
 pub(super) fn check<'a>(
     file: &File<'a>,
-    in_solutions: impl Iterator<Item = Field<'a>>,
+    in_solutions: impl Iterator<Item = (Field<'a>, bool)>,
     report: &mut Report,
 ) {
     let (logic, dialect) = (file.logic, file.logic.dialect);
     let solution: fn(&Tables) -> &Table = |tables| &tables.solution;
     let problem_type: fn(&Tables) -> &Table = |tables| &tables.problem_type;
-    let suspects = in_solutions.map(|field| (field, solution)).chain(
-        logic
-            .problem_fields
-            .iter()
-            .map(|field| (field, problem_type)),
-    );
+    let in_problem_type = (logic.problem_fields.iter())
+        .map(|field| (field, rewritten::in_problem_type(dialect.name, field.key)));
+    let suspects =
+        (in_solutions.map(|it| (it, solution))).chain(in_problem_type.map(|it| (it, problem_type)));
 
     let mut by_pair: BTreeMap<_, (Verdict<'_>, Vec<Field<'_>>)> = BTreeMap::new();
-    for (field, table) in suspects {
-        if let Some((_, fields)) = by_pair.get_mut(&field.pair) {
+    for ((field, is_rewritten), table) in suspects {
+        let group = (is_rewritten, field.pair);
+        if let Some((_, fields)) = by_pair.get_mut(&group) {
             fields.push(field);
         } else if let Some(verdict) = judge(dialect, table, field) {
-            by_pair.insert(field.pair, (verdict, vec![field]));
+            by_pair.insert(group, (verdict, vec![field]));
         }
     }
 
     let mut only_in_version_5 = Vec::new();
-    for (verdict, fields) in by_pair.values() {
+    for (&(is_rewritten, _), (verdict, fields)) in &by_pair {
         let Field {
             key, value, span, ..
         } = fields[0];
         let found = format!("`{key}` is `{value}`, {}", type_of(fields[0]));
         let occurrence = match verdict {
             Verdict::Misleading(due) => {
-                let message = format!(
-                    "{found}, where {due} is due; parts of the generator will read it differently"
-                );
+                let harm = match is_rewritten {
+                    true => "",
+                    false => "; parts of the generator will read it differently",
+                };
+                let message = format!("{found}, where {due} is due{harm}");
                 file.at(&MISLEADING_TYPE, span, message)
+                    .severity(Severity::error_unless(is_rewritten))
                     .help(format!("write {due}"))
             }
             Verdict::Wrong(types) => {

@@ -2,8 +2,8 @@
 
 mod needs;
 
-use super::{File, spelling, value_types};
-use crate::finding::{Report, Rule, declare_rule, nearest};
+use super::{File, rewritten, spelling, value_types};
+use crate::finding::{Report, Rule, Severity, declare_rule, nearest};
 use crate::model::dialect::Dialect;
 use crate::model::logic::{Doubts, Field, Key, LogicDialect, Solution};
 use crate::model::tables::{Parameter, Tables, Value};
@@ -16,7 +16,8 @@ declare_rule! {
     ///
     /// ## Why it matters
     /// The build stops with a Python traceback that names neither the file nor the key. Or the value
-    /// reaches the catalog, which the runtime then cannot use.
+    /// reaches the catalog, which the runtime then cannot use. It is a warning where the 2024
+    /// TensileLite replaces the value, as it does `StaggerUStride` if `StaggerU` is 0.
     ///
     /// ## How to fix
     /// Restore the value that the solution was tuned with. Its name often spells it. `--fix`
@@ -60,14 +61,17 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
             let (is_doubtful, is_wrong) = value_types::doubt(dialect, field);
             Doubts::new(is_doubtful, !is_wrong && judge(dialect, field).is_some())
         });
-    let of_type = suspects.iter().filter(|(.., doubts)| doubts.of_type());
-    value_types::check(file, of_type.map(|&(_, field, _)| field), report);
-
     let first_solution = usize::from(logic.default_solution.is_some());
+    let solution_of = |record: usize| Some(&logic.solutions[record.checked_sub(first_solution)?]);
+    let is_rewritten = |record, field: Field<'_>| {
+        solution_of(record).is_some_and(|it| rewritten::in_solution(file, it, field))
+    };
+    let of_type = suspects.iter().filter(|(.., doubts)| doubts.of_type());
+    let of_type = of_type.map(|&(record, field, _)| (field, is_rewritten(record, field)));
+    value_types::check(file, of_type, report);
+
     for &(record, field, _) in suspects.iter().filter(|(.., doubts)| doubts.of_value()) {
-        let solution = record
-            .checked_sub(first_solution)
-            .map(|it| &logic.solutions[it]);
+        let solution = solution_of(record);
         if solution.is_some_and(|solution| is_overridden(dialect, solution, field)) {
             continue;
         }
@@ -83,6 +87,7 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
                 .at(rule, field.span, format!("{what}, in `DefaultSolution`"))
                 .subject(field.key),
         };
+        let is_harmless = rule.severity != Severity::Error || is_rewritten(record, field);
         let tables = dialect.vocabularies();
         let names = tables
             .filter_map(|it| it.solution.get(field.key))
@@ -90,6 +95,7 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
         report.add(
             occurrence
                 .fix(spelling::recased(file, field.value_span, names))
+                .severity(Severity::error_unless(is_harmless))
                 .cause(format!("{}: {}", field.key, field.value))
                 .help(help),
         );

@@ -56,7 +56,7 @@ fn what_only_version_5_rejects_is_one_warning_and_is_never_fixed() {
 }
 
 #[test]
-fn a_type_that_changes_the_meaning_is_an_error_in_every_dialect() {
+fn a_type_that_changes_the_meaning_is_reported_in_every_dialect() {
     for file in [
         LogicFile::classic,
         LogicFile::lite_2024,
@@ -65,13 +65,17 @@ fn a_type_that_changes_the_meaning_is_an_error_in_every_dialect() {
         file()
             .solution(1, "_GlobalAccumulation: true")
             .lint(&[])
-            .shows("logic/misleading-type", &["_GlobalAccumulation"]);
+            .fires("logic/misleading-type", &["_GlobalAccumulation"]);
         file()
             .solution(0, "_GlobalAccumulation: false")
             .solution(1, "_GlobalAccumulation: MultipleBuffer")
             .lint(&[])
             .quiet("logic/misleading-type");
     }
+    LogicFile::classic()
+        .solution(1, "_GlobalAccumulation: true")
+        .lint(&[])
+        .shows("logic/misleading-type", &["_GlobalAccumulation"]);
     LogicFile::classic()
         .problem("ComplexConjugateA: False,")
         .lint(&[])
