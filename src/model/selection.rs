@@ -4,9 +4,11 @@ mod answer;
 mod fit;
 mod miss;
 mod opened;
+mod phrase;
 mod rocblas;
 mod search;
 mod table;
+mod task;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -111,8 +113,8 @@ impl<'a> Selector<'a> {
         answers
     }
 
-    /// The cards that the master tells from this one. No compute units stand for any count that it
-    /// does not name.
+    /// The cards that the master tells from this one. One with 0 compute units stands for every
+    /// count that it does not name.
     pub(crate) fn other_cards(&self) -> Vec<Card> {
         let master = self.master().and_then(Result::ok);
         let Some(Node::Hardware(rows)) = master.as_ref().map(|it| &it.root) else {
@@ -228,7 +230,7 @@ impl<'a> Selector<'a> {
             {
                 answer.reason += "; rocBLAS then takes a slow generic kernel of its own";
             }
-            *for_all_sizes = miss.holds_for_all_sizes.then(|| answer.clone());
+            *for_all_sizes = (miss.holds_for_all_sizes && second.is_none()).then(|| answer.clone());
             answer
         })
     }

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashSet;
 
 use super::answer::LAST_RESORT;
-use super::fit::{Asked, Fit, Task};
+use super::fit::{Asked, Fit};
 use super::opened::{Listed, Opened};
 use super::table::{Method, ties};
+use super::task::Task;
 use super::{Answer, Choice, Loss, Outcome, Selector, rocblas};
 use crate::model::catalog::{Condition, Node, Predicate, Table, TableRow};
 use crate::model::library::name::Role;

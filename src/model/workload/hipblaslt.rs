@@ -158,7 +158,8 @@ fn add_epilogue(kind: &mut ProblemKind, options: &Options<'_>) -> Result<(), Lin
         kind.is_gradient = true;
         match (kind.activation, &mut kind.bias, source) {
             (Some("Gelu"), ..) => kind.activation = Some("Dgelu"),
-            (Some("Relu"), ..) => kind.activation = Some("Drelu"),
+            // Only releases after 7.2 have this one.
+            (Some("Relu"), ..) if kind.aux.is_some() => kind.activation = Some("Drelu"),
             (None, Some(bias), Some(source @ ('A' | 'B'))) => bias.source = source,
             // No epilogue has such a gradient, and the program runs the plain one.
             _ => kind.is_gradient = false,

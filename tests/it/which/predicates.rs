@@ -125,3 +125,17 @@ fn sigmoid_is_left_open_since_the_host_library_may_refuse_it() {
         (&json!(false), &json!(true))
     );
 }
+
+#[test]
+fn a_miss_names_the_weakest_demand_and_no_size_where_none_would_do() {
+    let at_least = |m: u32| json!({"type": "LeadingFree0SizesGreaterOrEqual", "value": m});
+    let sized = demanding(demanding(lite(), &[0], &at_least(16)), &[1], &at_least(8));
+    let small = answer(&sized, "--transA T -m 1");
+    assert_eq!(
+        small["reason"],
+        "gfx942 has f16 TN, but only where M is at least 8"
+    );
+    let plain = demanding(sized, &[0, 1], &json!({"type": "UseBias", "value": 0}));
+    let biased = answer(&plain, "--transA T -m 1 --bias_vector");
+    assert_eq!(biased["reason"], "gfx942 has f16 TN, but not with a bias");
+}
