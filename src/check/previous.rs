@@ -126,16 +126,19 @@ struct Gate<'a> {
 impl Gate<'_> {
     fn library(&mut self, library: &LibraryPair) {
         let name = library.name();
-        let owner = match &library.folders {
-            [old, _] if old.is_empty() => return,
-            [_, new] => new
-                .first()
-                .map(|it| &**it)
-                .or(self.is_whole.then_some(self.root)),
-        };
-        let Some(owner) = owner else {
-            let note = format!("the earlier release also has {name}, which was not compared");
-            return self.report.note(note);
+        let owner = match (library.folders[0].first(), library.folders[1].first()) {
+            (None, _) => return,
+            (_, Some(folder)) => folder,
+            _ if library.product.is_none() => {
+                let why = "neither its files nor its folders tell its product";
+                let what = "a device library of the earlier release";
+                return self.report.skip(&FAMILY, self.root, what, why);
+            }
+            _ if self.is_whole => self.root,
+            _ => {
+                let note = format!("the earlier release also has {name}, which was not compared");
+                return self.report.note(note);
+            }
         };
         self.compared.push(name.to_owned());
         problems::check(library, owner, self.report);

@@ -87,7 +87,7 @@ impl<'a> Releases<'a> {
             lone.next().filter(|_| lone.next().is_none())
         };
         if let (Some(old), Some(new)) = (lone(0), lone(1))
-            && (products.len() == 2 || products[old].0.and(products[new].0).is_none())
+            && products[old].0.and(products[new].0).is_none()
         {
             products[new].0 = products[new].0.or(products[old].0);
             products[new].1[0] = std::mem::take(&mut products[old].1[0]);

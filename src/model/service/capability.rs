@@ -10,6 +10,9 @@ use crate::model::logic;
 /// Kernels with the activation `All` have these too, yet only hipSPARSELt could ever ask for them.
 const SPARSE_ACTIVATIONS: &str = "abs clippedrelu exp geluscaling leakyrelu sigmoid tanh";
 
+/// Features are compared in pairs, so a damaged file must not have thousands. Upstream has 17.
+const MOST_ACTIVATIONS: usize = 64;
+
 /// It is shown as `f16 TN with bias and activation`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Capability {
@@ -89,7 +92,11 @@ impl Capability {
             None => {}
             Some(all @ ("All" | "Hipblaslt_all")) => {
                 this.add(FeatureKind::Activation, "");
-                for name in activations.iter().map(|name| name.to_lowercase()) {
+                for name in activations
+                    .iter()
+                    .take(MOST_ACTIVATIONS)
+                    .map(|name| name.to_lowercase())
+                {
                     let is_unasked = all == "All"
                         && !problem.is_sparse
                         && SPARSE_ACTIVATIONS.split(' ').any(|other| other == name);

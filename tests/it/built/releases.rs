@@ -266,10 +266,16 @@ fn an_earlier_release_that_cannot_serve_is_refused() {
     project
         .write("empty/README", "")
         .write("cut.deb", "!<arch>\n");
+    Library::classic(&["gfx942"]).write_to(&project, "rocblas/library");
     for (new, old, words) in [
         ("new", "nowhere", "cannot read nowhere"),
         ("new", "empty", "empty has no device library"),
         ("new", "cut.deb", "cannot unpack cut.deb"),
+        (
+            "new/lib/hipblaslt/library",
+            "rocblas",
+            "rocblas has no device library or host library in common",
+        ),
         (".", "old", "old lies inside ."),
     ] {
         project
