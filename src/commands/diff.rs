@@ -22,7 +22,7 @@ use crate::report::{self, Format};
 
 #[derive(Debug, Args)]
 pub(crate) struct DiffOptions {
-    /// A git revision, A..B or A...B; or a logic file, a tree, a built library, a package or REV:PATH
+    /// A git revision, A..B or A...B; or a logic file, a tree, a built library, a binary, a package or REV:PATH
     #[arg(default_value = "HEAD")]
     old: PathBuf,
     /// The same, after the change [default: the working tree]

@@ -3,9 +3,11 @@
 mod parameter;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde_json::Value;
 
+use self::parameter::Entry;
 use super::Status;
 use super::rules::as_json;
 use crate::commands::options::Common;
@@ -48,30 +50,9 @@ fn explain_parameter(name: &str, no_rule: Failure, common: &Common) -> Result<St
     let here = workspace.roots.list.first();
     let checkout = here.and_then(|here| workspace.checkout_for(&settings, &here.path));
     let candidates = TableChoice::new(checkout, settings.dialect, &[]).candidates;
-    let entries = parameter::find(name, &candidates);
+    let mut entries = parameter::find(name, &candidates);
     if entries.is_empty() {
-        let has_it =
-            |&dialect: &Dialect| parameter::names(Tables::bundled(dialect)).any(|it| it == name);
-        let names = || {
-            candidates
-                .iter()
-                .flat_map(|tables| parameter::names(tables))
-        };
-        let for_a = format!("{name}A");
-        let advice = if names().any(|other| other == for_a) {
-            format!("it is set for each operand, as `{name}A` and `{name}B`")
-        } else if let Some(dialect) = Dialect::ALL.into_iter().rev().find(has_it) {
-            format!("{dialect} has it, and this generator does not")
-        } else if let Some(near) = nearest(name, names()) {
-            format!("did you mean `{near}`?")
-        } else {
-            return Err(Failure::new(format!(
-                "{no_rule}\nIt is no parameter of the generator either."
-            )));
-        };
-        return Err(Failure::new(format!(
-            "`{name}` is neither a rule nor a parameter; {advice}"
-        )));
+        entries.push(in_place_of(name, &candidates, no_rule)?);
     }
     common.emit(|out| match common.format {
         Format::Json => writeln!(
@@ -82,4 +63,30 @@ fn explain_parameter(name: &str, no_rule: Failure, common: &Common) -> Result<St
         _ => entries.iter().try_for_each(|entry| entry.write(out)),
     })?;
     Ok(Status::Passed)
+}
+
+/// For a name that is no parameter: what to write instead, or else the key that only logic has.
+fn in_place_of(name: &str, candidates: &[Arc<Tables>], no_rule: Failure) -> Result<Entry, Failure> {
+    let is_in = |name: &str, tables: &[Arc<Tables>]| !parameter::find(name, tables).is_empty();
+    let has_it = |&dialect: &Dialect| is_in(name, std::slice::from_ref(Tables::bundled(dialect)));
+    let names = candidates
+        .iter()
+        .flat_map(|tables| parameter::names(tables));
+    let advice = if is_in(&format!("{name}A"), candidates) && is_in(&format!("{name}B"), candidates)
+    {
+        format!("it is set for each operand, as `{name}A` and `{name}B`")
+    } else if let Some(dialect) = Dialect::ALL.into_iter().rev().find(has_it) {
+        format!("{dialect} has it, and this generator does not")
+    } else if let Some(stored) = parameter::stored(name, candidates) {
+        return Ok(stored);
+    } else if let Some(near) = nearest(name, names) {
+        format!("did you mean `{near}`?")
+    } else {
+        return Err(Failure::new(format!(
+            "{no_rule}\nIt is no parameter of the generator either."
+        )));
+    };
+    Err(Failure::new(format!(
+        "`{name}` is neither a rule nor a parameter; {advice}"
+    )))
 }

@@ -43,13 +43,14 @@ pub(super) fn compare(
         comparer.library(library, libraries.len() > 1);
     }
     let has = |side: &Side, kind| side.inventory.of_kind(kind).next().is_some();
-    let is_built = [0, 1].map(|side| {
-        let has_binary =
-            has(&sides[side], Kind::HostLibrary) || has(&sides[side], Kind::CodeObject);
-        libraries.iter().any(|it| !it.folders[side].is_empty())
-            || has_binary && !has(&sides[side], Kind::Logic)
+    let has_logic = sides.iter().any(|side| has(side, Kind::Logic));
+    let is_built = [0, 1].map(|position| {
+        let side = &sides[position];
+        let has_binary = has(side, Kind::HostLibrary) || has(side, Kind::CodeObject);
+        libraries.iter().any(|it| !it.folders[position].is_empty())
+            || has_binary && (!has_logic || is_file(side))
     });
-    if !libraries.is_empty() || !sides.iter().any(|side| has(side, Kind::Logic)) {
+    if !libraries.is_empty() || !has_logic {
         comparer.hosts();
         comparer.rest(&libraries);
     }
@@ -60,6 +61,10 @@ pub(super) fn compare(
         unreadable.extend(files.iter().map(told));
     }
     (comparer.change, is_built)
+}
+
+fn is_file(side: &Side) -> bool {
+    side.workspace.roots.list.iter().all(|root| !root.is_folder)
 }
 
 struct Comparer<'a> {
@@ -141,17 +146,9 @@ impl Comparer<'_> {
             // A library that cannot be read has not gone.
             let is_it =
                 |path: &Path| LibraryName::of_shared(file_name(path)).as_ref() == Some(&host.name);
-            let is_file = |side: usize| {
-                !self.sides[side]
-                    .workspace
-                    .roots
-                    .list
-                    .iter()
-                    .all(|it| it.is_folder)
-            };
             let is_unread = |side| {
                 self.releases
-                    .cannot_read(side, |path| is_file(side) || is_it(path))
+                    .cannot_read(side, |path| is_file(&self.sides[side]) || is_it(path))
             };
             if old.is_none() && is_unread(0) || new.is_none() && is_unread(1) {
                 continue;

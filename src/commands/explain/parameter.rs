@@ -86,22 +86,22 @@ pub(super) fn find(asked: &str, candidates: &[Arc<Tables>]) -> Vec<Entry> {
             }
         }
     }
-    if entries.is_empty() {
-        let mut stored = candidates.iter().flat_map(|tables| names(tables));
-        entries.extend(
-            stored
-                .find(|name| name.eq_ignore_ascii_case(asked))
-                .map(|name| Entry {
-                    name: name.to_owned(),
-                    generators: Vec::new(),
-                    facts: Facts {
-                        section: STORED,
-                        ..Facts::default()
-                    },
-                }),
-        );
-    }
     entries
+}
+
+/// The key of logic that is called `asked`, for a name that no config can set.
+pub(super) fn stored(asked: &str, candidates: &[Arc<Tables>]) -> Option<Entry> {
+    let mut names = candidates.iter().flat_map(|tables| names(tables));
+    Some(Entry {
+        name: names
+            .find(|name| name.eq_ignore_ascii_case(asked))?
+            .to_owned(),
+        generators: Vec::new(),
+        facts: Facts {
+            section: STORED,
+            ..Facts::default()
+        },
+    })
 }
 
 fn facts(tables: &Tables, section: &'static str, name: &str, parameter: &Parameter) -> Facts {

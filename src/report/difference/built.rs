@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Chapter, counted};
 use crate::finding::plural;
 use crate::formats::mangling::demangle;
-use crate::model::difference::Fate;
+use crate::model::difference::{Alike, Fate};
 use crate::model::release::{
     BinaryChange, KernelChanges, LibraryChange, Loss, ReleaseChange, TargetChange, across_layouts,
 };
@@ -203,16 +203,31 @@ impl KernelLists {
             "only renamed, to",
         ];
         for (names, verb) in self.0.into_iter().zip(verbs) {
-            let shown = names
-                .iter()
-                .take(KERNELS_NAMED)
-                .map(|name| brief(&demangle(name)));
+            let shown = examples(&names).into_iter();
             let more = names.len().saturating_sub(KERNELS_NAMED);
             let more = (more > 0).then(|| format!("and {more} more; --format json lists all"));
             let lines = Vec::from_iter(shown.chain(more).map(Into::into));
             (chapter.lists).push((format!("{} {verb}", plural(names.len(), "kernel")), lines));
         }
     }
+}
+
+/// A few names whole; or of many, the first few, without the parameters that those share.
+fn examples(names: &[String]) -> Vec<String> {
+    if names.len() <= KERNELS_NAMED {
+        return names.iter().map(|name| demangle(name)).collect();
+    }
+    let parts = names[..KERNELS_NAMED]
+        .iter()
+        .map(|name| match name.find("_MT") {
+            Some(tile) if name.starts_with("Cijk_") => name.split_at(tile + 1),
+            _ => (name.as_str(), ""),
+        });
+    let alike = Alike::among(&Vec::from_iter(
+        parts.clone().map(|(_, parameters)| parameters),
+    ));
+    let short = parts.map(|(start, parameters)| demangle(start) + &alike.shorten(parameters));
+    short.map(|name| brief(&name)).collect()
 }
 
 /// The name with `ISA*` for `ISA1100`, in which alone one kernel's names differ from GPU to GPU.
