@@ -3,7 +3,9 @@
 mod choices;
 mod frame;
 mod kernels;
+mod notes;
 mod rows;
+mod sizes;
 mod solutions;
 
 use std::path::Path;
@@ -165,7 +167,7 @@ fn merge_logic(
             _ => return Err("it is written in a style that cannot be edited in place".to_owned()),
         }
     }
-    let notes = choices.notes(&versions, &kernels);
+    let notes = notes::of(&choices, &versions, &kernels);
     Ok(Merged {
         text,
         conflicts,

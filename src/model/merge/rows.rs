@@ -1,8 +1,9 @@
 //! Writes the merged size table.
 
 use super::Versions;
-use super::choices::{Choices, Fate, Size};
+use super::choices::Choices;
 use super::kernels::Kernels;
+use super::sizes::{Fate, Size};
 use crate::finding::list;
 use crate::formats::conflict::{BASE, Conflict, OURS, THEIRS, winner};
 use crate::formats::yaml::layout::{Item, Layout};
