@@ -49,7 +49,9 @@ def disassemble(image: Path, kernel: str, llvm: Path) -> list[Instruction]:
     stop = min((it for it in starts.values() if it > starts[kernel]), default=1 << 40)
     bounds = (f"--start-address={starts[kernel]}", f"--stop-address={stop}")
     listing = output(llvm / "llvm-objdump", "-d", *bounds, image)
-    epilogue = max((it.end() for it in re.finditer(r"Summation_End\w*>:", listing)), default=0)
+    # Not every build keeps the label. The epilogue also follows the last matrix instruction.
+    ends = re.finditer(r"Summation_End\w*>:|\tv_(mfma|wmma)_", listing)
+    epilogue = max((it.end() for it in ends), default=0)
     return [
         Instruction(
             int(it[2], 16),

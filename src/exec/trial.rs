@@ -134,11 +134,22 @@ impl<'a> Trial<'a> {
         Ok(best)
     }
 
+    /// Runs an excerpt, and compares its outputs with those that the kernel gives for the same tiles as
+    /// a small problem. `None` if it does not finish that one.
+    fn judge_against_itself(&mut self, case: &Case, grid: Grid) -> Option<Execution> {
+        let (numbering, back_end) = (Numbering::Original, BackEnd::Interpreter);
+        let conventions = Conventions { grid, numbering };
+        let small = self.launch_and_compare(&case.compact(), conventions, back_end, None);
+        let own = small.ok()?.buffers?;
+        let execution = self.launch_and_compare(case, conventions, back_end, Some(&own));
+        Some(execution.unwrap_or_else(Execution::from).on_problem(case))
+    }
+
     /// Runs one case and compares its outputs. No catalog says how its activations are numbered, so
     /// a wrong result gets a second try where that matters.
     fn judge(&mut self, case: &Case, grid: Grid, back_end: BackEnd) -> Execution {
         let mut attempt = |numbering| {
-            (self.launch_and_compare(case, Conventions { grid, numbering }, back_end))
+            (self.launch_and_compare(case, Conventions { grid, numbering }, back_end, None))
                 .unwrap_or_else(Execution::from)
         };
         let mut execution = attempt(Numbering::Original);
@@ -151,11 +162,13 @@ impl<'a> Trial<'a> {
         execution.on_problem(case)
     }
 
+    /// The outputs must be those in the `earlier` buffers, or else the reference's.
     fn launch_and_compare(
         &mut self,
         case: &Case,
         conventions: Conventions,
         back_end: BackEnd,
+        earlier: Option<&[Vec<u8>]>,
     ) -> Result<Execution, Failure> {
         let site = &self.setup.site;
         let inputs = case.inputs(self.setup.seed);
@@ -177,7 +190,9 @@ impl<'a> Trial<'a> {
             let expectations = outputs.iter().map(|output| Expectation {
                 buffer: output.buffer,
                 layout: output.layout,
-                bytes: &references[output.problem][output.operand],
+                bytes: earlier.map_or(&references[output.problem][output.operand], |it| {
+                    &it[output.buffer]
+                }),
                 tolerance: output.tolerance,
             });
             Ok(expectations.collect())

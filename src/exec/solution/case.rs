@@ -33,6 +33,8 @@ pub(crate) struct Case {
     pub(super) is_in_place: bool,
     /// How many workgroups share one sum.
     pub(super) gsu: usize,
+    /// Whether the application chose that number, in place of the solution's own.
+    pub(super) is_tuned: bool,
     /// How many workgroups share all tiles, in a persistent or Stream-K kernel.
     pub(super) shared_grid: usize,
     /// The tiles to execute, if the operands are too large to exist.
@@ -57,6 +59,15 @@ impl Case {
         match &self.excerpt {
             Some(excerpt) => vec![excerpt.problem(self.first())],
             None => self.problems.clone(),
+        }
+    }
+
+    /// The case of those problems.
+    pub(crate) fn compact(&self) -> Self {
+        Self {
+            problems: self.executed(),
+            excerpt: None,
+            ..*self
         }
     }
 
@@ -126,6 +137,9 @@ impl fmt::Display for Case {
         write!(f, " with alpha {alpha}, beta {beta}")?;
         if *activation != Activation::None {
             write!(f, ", {}", Encoding::of(*activation).title)?;
+        }
+        if self.is_tuned {
+            write!(f, ", split-K set to {}", self.gsu)?;
         }
         if self.vector_axis == Axis::N {
             f.write_str(", vectors along N")?;

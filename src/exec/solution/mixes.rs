@@ -25,6 +25,8 @@ const ANY: Option<f64> = None;
 const ZERO: Option<f64> = Some(0.0);
 const ONE: Option<f64> = Some(1.0);
 const WHOLE: [usize; 2] = [0, 0];
+/// A tail that lacks only one step of a whole pass, so that all of its loads count.
+const LONGEST: usize = usize::MAX;
 
 const fn mix(alpha: Option<f64>, beta: Option<f64>, missing: [usize; 2], k: [usize; 2]) -> Mix {
     let [passes, tail] = k;
@@ -47,6 +49,16 @@ const FACTORS: [Mix; 5] = [
     mix(ONE, ONE, [0, 1], [1, 2]),
 ];
 
+/// Each is tried once, with ReLU. An edge along N keeps the wide stores that one along M gives up,
+/// and these tiles are so nearly whole that every register of sums is stored. Only a long sum is
+/// staggered.
+const EDGES: [Mix; 4] = [
+    mix(ANY, ZERO, [0, 1], [0, LONGEST]),
+    mix(ANY, ZERO, [1, 0], [1, LONGEST]),
+    mix(ANY, ANY, [0, 1], [9, 0]),
+    mix(ANY, ANY, [1, 0], [1, 0]),
+];
+
 /// Each may have its own copy of every activation.
 const EPILOGUES: [Mix; 5] = [
     mix(ANY, ANY, [2, 2], [1, 0]),
@@ -60,6 +72,15 @@ impl Solution {
     /// Series of cases that each vary one thing, the most telling first. A series is worth following
     /// for as long as it reaches new code.
     pub(crate) fn series(&self, seed: u64) -> Result<Vec<Vec<Case>>, Unsupported> {
+        let mut series = self.series_with(None, seed)?;
+        // An application may take the split away. Only then does such a kernel run its own epilogue.
+        if self.listed.arguments.takes_split && self.usual_gsu() > 1 {
+            series.extend(self.series_with(Some(1), seed)?);
+        }
+        Ok(series)
+    }
+
+    fn series_with(&self, gsu: Option<usize>, seed: u64) -> Result<Vec<Vec<Case>>, Unsupported> {
         let (demands, kind) = (Demands::of(self)?, &self.listed.problem);
         let (usual, relu, mut others) = self.activations(&demands, self.types()?.1)?;
         // The first cases had the seed's own activation, so it comes last here.
@@ -67,9 +88,10 @@ impl Solution {
         others.rotate_left(turn);
         others.extend(relu);
         // One that the predicates refuse is no case of this solution.
-        let case = |mix, activation| self.mixed(mix, activation, &demands).ok();
+        let case = |mix, activation| self.mixed(mix, activation, gsu, &demands).ok();
 
         let mut series = Vec::from(FACTORS.map(|mix| Vec::from_iter(case(mix, usual))));
+        series.extend(EDGES.map(|mix| Vec::from_iter(case(mix, relu.unwrap_or(usual)))));
         for axis in [Axis::M, Axis::N] {
             let with_bias = |name| {
                 let mut case = case(EPILOGUES[0], usual)?;
@@ -77,19 +99,19 @@ impl Solution {
                 Some(self.with_vectors(case))
             };
             if axis == Axis::M || kind.has_vector_along_either_axis() {
-                // The first type has run along both axes, and the last along M.
+                // With its own split, the first type has run along both axes, and the last along M.
                 let untried = kind
                     .bias_types
                     .iter()
                     .rev()
-                    .skip(usize::from(axis == Axis::M));
+                    .skip(usize::from(axis == Axis::M && gsu.is_none()));
                 series.push(untried.filter_map(|name| with_bias(name)).collect());
             }
         }
         let activated = |mix| Vec::from_iter(others.iter().filter_map(|&it| case(mix, it)));
         series.extend(EPILOGUES.map(activated));
         let edge = |missing| case(mix(ANY, ZERO, [missing; 2], [1, missing]), usual);
-        series.push((4..WIDEST_LOAD).filter_map(edge).collect());
+        series.push((2..WIDEST_LOAD).filter_map(edge).collect());
         Ok(series)
     }
 
@@ -97,6 +119,7 @@ impl Solution {
         &self,
         mix: Mix,
         activation: Activation,
+        gsu: Option<usize>,
         demands: &Demands<'_>,
     ) -> Result<Case, Unsupported> {
         let mapping = &self.listed.mapping;
@@ -104,9 +127,15 @@ impl Solution {
             let extent = mapping.macro_tile[axis] as usize;
             extent - mix.missing[axis] % extent
         });
-        let k = mix.passes * mapping.global_split.max(1) as usize * self.depth() + mix.tail;
+        let parts = gsu.unwrap_or(mapping.global_split.max(1) as usize);
+        let tail = mix.tail.min(self.depth() - 1);
+        let k = (mix.passes * parts * self.depth() + tail).max(1);
         let size = demands.fit(Size { m, n, k, batch: 1 });
         let mut case = self.case(Purpose::Plain, activation, Some(size), demands)?;
+        if let Some(gsu) = gsu {
+            (case.gsu, case.is_tuned) = (gsu, true);
+            case.shared_grid = self.shared_grid_for(&case);
+        }
         let problem = &mut case.problems[0];
         if let (Some(alpha), None) = (mix.alpha, demands.alpha) {
             problem.alpha = alpha.into();

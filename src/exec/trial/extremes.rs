@@ -1,6 +1,6 @@
 //! Tries the largest problems that a solution admits, and narrows a failure to where it begins.
 
-use super::{Failure, FailureKind, Trial, is_right};
+use super::{Failure, FailureKind, Trial};
 use crate::exec::execution::{BackEnd, Execution};
 use crate::exec::problem::Problem;
 use crate::exec::solution::{Case, Grid, Growth, Ladder, Tiles, Unsupported, first_where};
@@ -11,6 +11,7 @@ const ORDINARY_STRIDE: usize = 1 << 16;
 const UNKNOWN_OWNERS: &str =
     "the largest sizes of kernels that order their tiles in an unknown way";
 const PERSISTENT: &str = "the largest sizes of persistent kernels";
+const UNFINISHED: &str = "the largest sizes of kernels that do not finish on small ones";
 const UNSUPPORTED: &str = "the largest sizes of kernels that need something unsupported for them";
 
 /// A size from which a solution fails, although its predicates admit it.
@@ -62,7 +63,7 @@ impl Trial<'_> {
         grid: Grid,
     ) {
         if let Some(failure) = self.failure_of(&edge, grid)
-            && self.passes(&whole, grid)
+            && self.failure_of(&whole, grid).is_none()
             && (self.result.is_right() || self.passes_small(&edge, grid))
         {
             self.result.size_limits.push(SizeLimit {
@@ -76,9 +77,9 @@ impl Trial<'_> {
     }
 
     fn climb(&mut self, ladder: &Ladder<'_>, growth: Growth, top: usize, grid: Grid) {
-        // A kernel that fails on one path may still have a limit on another.
         let was_right = self.result.is_right();
-        if !was_right && !self.passes(&ladder.case(ladder.foot(), Tiles::Every), grid) {
+        let foot = ladder.case(ladder.foot(), Tiles::Every);
+        if !was_right && self.failure_of(&foot, grid).is_some() {
             return;
         }
         let mut tried: Vec<Case> = Vec::new();
@@ -108,7 +109,10 @@ impl Trial<'_> {
                 (self.result.unexercised).extend(is_sound.then_some(UNKNOWN_OWNERS));
                 return;
             }
-            self.result.size_limits.push(limit);
+            // What a wrong kernel does may depend on any size. Only a round one shows a limit.
+            if was_right || limit.landmark.is_some() {
+                self.result.size_limits.push(limit);
+            }
             break;
         }
     }
@@ -144,19 +148,24 @@ impl Trial<'_> {
     }
 
     fn passes_small(&mut self, case: &Case, grid: Grid) -> bool {
-        (self.solution.control(case)).is_ok_and(|[part, _]| self.passes(&part, grid))
+        (self.solution.control(case)).is_ok_and(|[part, _]| self.failure_of(&part, grid).is_none())
     }
 
-    fn passes(&mut self, case: &Case, grid: Grid) -> bool {
-        is_right(&self.judge(case, grid, BackEnd::Interpreter))
-    }
-
-    /// What goes wrong in a case, besides stray reads that the small problems have too.
+    /// What goes wrong in a case, besides what does in the small problems too. A kernel that is wrong
+    /// on those is held to its own results, so that the one fault does not hide the other.
     fn failure_of(&mut self, case: &Case, grid: Grid) -> Option<Failure> {
         use FailureKind::{DeviceFault, Runaway, StrayAccess, Wrong};
-        let Execution {
+        let execution = match self.result.failures.is_empty() || self.result.is_right() {
+            true => Some(self.judge(case, grid, BackEnd::Interpreter)),
+            false => self.judge_against_itself(case, grid),
+        };
+        let Some(Execution {
             failures, buffers, ..
-        } = self.judge(case, grid, BackEnd::Interpreter);
+        }) = execution
+        else {
+            self.result.unexercised.push(UNFINISHED);
+            return None;
+        };
         if failures
             .iter()
             .any(|it| it.kind == FailureKind::Unsupported)

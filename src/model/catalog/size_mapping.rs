@@ -176,6 +176,7 @@ pub(crate) struct ArgumentSupport {
     /// Whether the arguments start with a header that single and grouped launches share. `None`
     /// in releases that do not record it.
     pub(crate) is_universal: Option<bool>,
+    pub(crate) takes_split: bool,
     pub(crate) takes_mapping: bool,
     pub(crate) takes_stagger: bool,
     pub(crate) uses_space_filling_curve: bool,
@@ -190,6 +191,7 @@ impl ArgumentSupport {
             match reader.key()? {
                 b"version" => support.version = reader.integer()?,
                 b"useUniversalArgs" => support.is_universal = Some(switch(reader)?),
+                b"gsu" => support.takes_split = switch(reader)?,
                 b"wgm" => support.takes_mapping = switch(reader)?,
                 b"staggerU" => support.takes_stagger = switch(reader)?,
                 b"useSFC" => {

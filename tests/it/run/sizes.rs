@@ -1,6 +1,6 @@
 //! Problems of many gigabytes, of which `run` executes a few tiles.
 
-use super::{CATALOG, has_verdict, library, patch, patched, run_gfx90a, with_catalog};
+use super::{CATALOG, MFMA, NOP, has_verdict, library, patch, patched, run_gfx90a, with_catalog};
 use crate::support::{Project, Ran};
 
 /// The high word of the offset of a tile's first column in D.
@@ -110,4 +110,17 @@ fn an_unknown_order_of_tiles_is_no_finding() {
     let project = with_catalog("workGroupMapping: 1,", "workGroupMapping: 4,");
     has_verdict(run_gfx90a(&project).clean(), "exact", 0);
     sized(&project, "100000x100000x8").refused(&["in an unknown way"]);
+}
+
+#[test]
+fn a_kernel_that_is_always_wrong_is_held_to_its_own_results() {
+    let project = library();
+    patch(&project, MFMA, &[NOP, NOP]);
+    let ran = run_gfx90a(&project);
+    has_verdict(ran.quiet("run/size-limit"), "wrong", 1);
+
+    patch(&project, CARRY_OF_BATCH, &[NO_CARRY_OF_BATCH]);
+    let ran = run_gfx90a(&project);
+    has_verdict(&ran, "wrong", 1);
+    ran.fires("run/size-limit", &["from batch stride = 2147483648"]);
 }
