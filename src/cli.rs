@@ -121,6 +121,7 @@ fn dispatch(
     }: &Arguments,
 ) -> Result<Status, Failure> {
     common.check_format()?;
+    common.check_outputs(matches!(command, Some(Command::Files(_))))?;
     threads::start(common.jobs)?;
     match command {
         None => commands::lint::run(lint, common),

@@ -13,6 +13,7 @@ pub(crate) mod lint;
 pub(crate) mod merge;
 pub(crate) mod options;
 mod output;
+mod overwrite;
 mod progress;
 pub(crate) mod rules;
 pub(crate) mod run;

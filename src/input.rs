@@ -16,6 +16,7 @@ pub(crate) mod roots;
 mod scratch;
 pub(crate) mod sniff;
 pub(crate) mod source;
+pub(crate) mod temporary;
 pub(crate) mod unpacked;
 pub(crate) mod version;
 

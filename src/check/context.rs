@@ -135,6 +135,9 @@ impl<'a> Context<'a> {
     }
 }
 
+/// The most of one job. A library whose every solution breaks three rules stays below it.
+const MOST_OCCURRENCES: usize = 400_000;
+
 /// The positions of some jobs, heaviest first. Rayon would split the list in halves and lose that
 /// order. Nothing here is generic, since a copy for each kind of job is slow to compile.
 struct Queue {
@@ -165,13 +168,20 @@ impl Queue {
     }
 }
 
-/// Turns a panic in `work` into a finding against `path`.
+/// Turns a panic in `work`, or a flood of occurrences, into a finding against `path`.
 pub(super) fn guarded<T>(
     path: &Path,
     report: &mut Report,
     work: impl FnOnce(&mut Report) -> T,
 ) -> Option<T> {
-    let panic = match catch_unwind(AssertUnwindSafe(|| work(report))) {
+    let outer = report
+        .limit
+        .replace((report.occurrences.len() + MOST_OCCURRENCES, 0));
+    let result = catch_unwind(AssertUnwindSafe(|| work(report)));
+    if let Some((_, dropped @ 1..)) = std::mem::replace(&mut report.limit, outer) {
+        report.add(unreadable::flood(path, MOST_OCCURRENCES, dropped));
+    }
+    let panic = match result {
         Ok(result) => return Some(result),
         Err(panic) => panic,
     };
@@ -191,6 +201,21 @@ mod tests {
     use super::*;
     use crate::check::progress::Silent;
     use crate::report::{Format, Style};
+
+    #[test]
+    fn a_flood_of_occurrences_ends_in_one_that_counts_the_rest() {
+        let (path, mut report) = (Path::new("a"), Report::default());
+        guarded(path, &mut report, |report| {
+            for _ in 0..MOST_OCCURRENCES + 3 {
+                report.add(unreadable::UNREADABLE.in_file(path, ""));
+            }
+        });
+        let [last] = &report.occurrences[MOST_OCCURRENCES..] else {
+            panic!("{}", report.occurrences.len())
+        };
+        assert_eq!(last.rule.id, "file/over-limit");
+        assert!(last.message.starts_with("3 occurrences past"));
+    }
 
     #[test]
     fn a_panic_in_one_job_is_a_finding_and_the_others_still_run() {

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{fs, io};
 
-use tempfile::TempPath;
-
 use crate::finding::{Edit, Fix, Occurrence, Rearrangement};
 use crate::formats::span::Span;
 use crate::input::rewrite;
+use crate::input::temporary::Temporary;
 use crate::input::workspace::Workspace;
 use crate::model::logic::{Logic, Renumbering};
 
@@ -26,7 +25,7 @@ pub(crate) struct Fixes {
 
 #[derive(Debug)]
 struct Draft {
-    file: TempPath,
+    file: Temporary,
     /// The text before the first fix, and after the last.
     texts: [Vec<u8>; 2],
 }
@@ -43,7 +42,8 @@ impl Fixes {
     /// Lets the next check see the drafts.
     pub(crate) fn show_to(&self, workspace: &mut Workspace) {
         let drafts = self.drafts.iter().flatten();
-        (workspace.drafts).extend(drafts.map(|(path, it)| (path.clone(), it.file.to_path_buf())));
+        (workspace.drafts)
+            .extend(drafts.map(|(path, it)| (path.clone(), it.file.path().to_owned())));
     }
 
     /// Each file that has a draft, with its text before and after.

@@ -8,15 +8,19 @@ use crate::failure::Failure;
 /// space, the threads may take a quarter of it, or none would be left for the files.
 const ADDRESS_SPACE_PER_THREAD: usize = 4 * (64 << 20);
 
+/// More threads than this for each core only wait for each other.
+const MOST_THREADS_PER_CORE: usize = 16;
+
 pub(super) fn start(asked: Option<NonZeroUsize>) -> Result<(), Failure> {
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let asked = asked.map(|it| it.get().min(MOST_THREADS_PER_CORE * cores()));
     // This thread works too, which spares a hand-over at every parallel step.
     let mut pool = rayon::ThreadPoolBuilder::new().use_current_thread();
     if let Some(cap) = address_space_cap() {
-        let wanted = asked.or_else(|| std::thread::available_parallelism().ok());
         let room = (cap / ADDRESS_SPACE_PER_THREAD).max(1);
-        pool = pool.num_threads(wanted.map_or(1, usize::from).min(room));
+        pool = pool.num_threads(asked.unwrap_or_else(cores).min(room));
     } else if let Some(asked) = asked {
-        pool = pool.num_threads(asked.get());
+        pool = pool.num_threads(asked);
     }
     pool.build_global()
         .map_err(|error| Failure::new(format!("cannot start threads: {error}")))

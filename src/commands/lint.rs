@@ -85,16 +85,22 @@ pub(super) struct Recorded {
     pub(super) configs: Vec<PathBuf>,
 }
 
+/// A baseline as a run found it, and with that run's findings.
+pub(super) struct Update {
+    pub(super) before: Baseline,
+    pub(super) after: Baseline,
+}
+
 /// Checks as `--write-baseline` does, under the config files alone. There may be nothing to check.
 pub(super) fn record(options: &LintOptions) -> Result<Recorded, Failure> {
     let plan = Plan::new(options, &Common::default())?;
-    let (report, baseline, _) = check(&plan, options)?;
+    let (report, update, _) = check(&plan, options)?;
     let configs = plan
         .parts
         .iter()
         .filter_map(|(it, _)| it.config_file.clone());
     Ok(Recorded {
-        baseline: baseline.unwrap_or_default(),
+        baseline: update.map(|it| it.after).unwrap_or_default(),
         configs: configs.collect(),
         outcome: check::present(&plan.workspace, report),
     })
@@ -138,7 +144,7 @@ fn late_failure(plan: &Plan, fixes: &Fixes) -> Option<Failure> {
 fn check(
     plan: &Plan,
     options: &LintOptions,
-) -> Result<(Report, Option<Baseline>, Option<String>), Failure> {
+) -> Result<(Report, Option<Update>, Option<String>), Failure> {
     let Plan {
         workspace,
         inventory,
@@ -146,11 +152,10 @@ fn check(
     } = plan;
     let mut recording = match &options.write_baseline {
         Some(path) => {
-            let earlier = Baseline::read_for_update(path)?;
-            Some((
-                baseline::stable_names(&earlier, workspace, inventory),
-                earlier,
-            ))
+            let before = Baseline::read_for_update(path)?;
+            let names = baseline::stable_names(&before, workspace, inventory);
+            let after = before.clone();
+            Some((names, Update { before, after }))
         }
         None => None,
     };
@@ -171,8 +176,8 @@ fn check(
         }
         found_any |= report.files_checked > 0 || !report.occurrences.is_empty();
         found_any |= scope.is_narrowed(&workspace.roots);
-        if let Some((names, earlier)) = &mut recording {
-            baseline::forget_judged(&context, &report, names, earlier);
+        if let Some((names, update)) = &mut recording {
+            baseline::forget_judged(&context, &report, names, &mut update.after);
         }
         whole.merge(waive::sift(&context, report, true));
     }
@@ -183,7 +188,7 @@ fn check(
     });
     whole.notes.extend(plan.notes.iter().cloned());
     let recorded = recording.map(|(names, mut recorded)| {
-        baseline::record(&mut whole, &names, &mut recorded);
+        baseline::record(&mut whole, &names, &mut recorded.after);
         recorded
     });
     Ok((whole, recorded, idle))
@@ -210,14 +215,18 @@ fn note_fixes(plan: &Plan, fixes: &Fixes, report: &mut Report) {
     }
 }
 
+/// Other runs may have written the file meanwhile, so it is read again under a lock.
 pub(super) fn write_baseline(
     path: &Path,
-    baseline: &Baseline,
+    update: &Update,
     report: &mut Report,
 ) -> Result<(), Failure> {
     let shown = path.display();
-    rewrite::replace(path, &baseline.to_text())
-        .map_err(|error| Failure::new(format!("cannot write the baseline {shown}: {error}")))?;
+    let failed = |error| Failure::new(format!("cannot write the baseline {shown}: {error}"));
+    let _lock = rewrite::lock(path).map_err(failed)?;
+    let mut baseline = Baseline::read_for_update(path)?;
+    baseline.apply(&update.before, &update.after);
+    rewrite::replace(path, &baseline.to_text()).map_err(failed)?;
     let entries = plural(baseline.entries.len(), "entry");
     report.note(format!("wrote {entries} to the baseline {shown}"));
     Ok(())

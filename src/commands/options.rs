@@ -254,7 +254,12 @@ impl Common {
             no_baseline: no_baseline || self.no_baseline,
             known_bugs: located(&self.known_bugs)?,
         };
-        Settings::resolve(&rules::all(), flags, config)
+        let settings = Settings::resolve(&rules::all(), flags, config)?;
+        let baseline = settings.baseline.as_ref().map(|it| &it.path);
+        let known_bugs = settings.known_bugs.as_ref().map(|it| &it.path);
+        let lists = baseline.into_iter().chain(known_bugs);
+        self.spare(lists, "lists the findings that are accepted")?;
+        Ok(settings)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Describes the run that a shard belongs to, so that `combine` can tell it from any other.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command};
@@ -54,6 +54,8 @@ pub(crate) struct CommandLine {
     values: BTreeMap<String, String>,
     /// The options that all commands share, as far as they were typed.
     typed_common: Vec<String>,
+    /// The files and folders that it names, apart from those for reports.
+    pub(super) paths: Vec<PathBuf>,
 }
 
 impl CommandLine {
@@ -81,6 +83,10 @@ impl CommandLine {
             let Ok(Some(values)) = matches.try_get_raw(id) else {
                 continue;
             };
+            if let (Ok(Some(paths)), false) = (matches.try_get_many::<PathBuf>(id), id == "output")
+            {
+                self.paths.extend(paths.cloned());
+            }
             let values = Vec::from_iter(values.map(|value| value.to_string_lossy()));
             self.values.insert(name(argument), values.join(" "));
             if argument.is_global_set()

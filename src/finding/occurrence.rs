@@ -109,6 +109,8 @@ impl Occurrence {
         span: impl Into<Option<Span>>,
         message: impl Into<String>,
     ) -> Self {
+        // Most have one, and a list would make room for four.
+        self.related.reserve_exact(1);
         self.related.push(Related {
             path: path.to_owned(),
             span: span.into(),

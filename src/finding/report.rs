@@ -28,6 +28,8 @@ pub(crate) struct Report {
     pub(crate) notes: BTreeSet<String>,
     /// What was asked for and turned out to be impossible. The run ends with exit status 2.
     pub(crate) failures: Vec<Failure>,
+    /// How many occurrences [`Self::add`] takes, if that is limited, and how many more it was given.
+    pub(crate) limit: Option<(usize, u64)>,
 }
 
 /// A built library, and the GPUs that it was judged for.
@@ -71,7 +73,10 @@ pub(crate) struct Counts {
 
 impl Report {
     pub(crate) fn add(&mut self, occurrence: Occurrence) {
-        self.occurrences.push(occurrence);
+        match &mut self.limit {
+            Some((most, dropped)) if self.occurrences.len() >= *most => *dropped += 1,
+            _ => self.occurrences.push(occurrence),
+        }
     }
 
     /// Records that `what` in `path` was not checked. `rules` are those that could not run.

@@ -5,7 +5,7 @@ mod parser;
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::lexer::{Piece, Template};
 
@@ -110,8 +110,8 @@ impl Graph {
         self.variable_in(0, name)
     }
 
-    /// For each edge, whether it runs only after `edge`.
-    pub(crate) fn after(&self, edge: EdgeId) -> Vec<bool> {
+    /// The edges that run only after `edge`.
+    pub(crate) fn after(&self, edge: EdgeId) -> FxHashSet<EdgeId> {
         self.reach(edge, |edge| {
             edge.outputs
                 .iter()
@@ -119,8 +119,8 @@ impl Graph {
         })
     }
 
-    /// For each edge, whether `edge` runs only after it.
-    pub(crate) fn before(&self, edge: EdgeId) -> Vec<bool> {
+    /// The edges that `edge` runs only after.
+    pub(crate) fn before(&self, edge: EdgeId) -> FxHashSet<EdgeId> {
         self.reach(edge, |edge| {
             edge.inputs
                 .iter()
@@ -132,14 +132,11 @@ impl Graph {
         &'a self,
         start: EdgeId,
         next: impl Fn(&'a Edge) -> I,
-    ) -> Vec<bool> {
-        let mut reached = vec![false; self.edges.len()];
+    ) -> FxHashSet<EdgeId> {
+        let mut reached = FxHashSet::default();
         let mut pending = vec![start];
         while let Some(edge) = pending.pop() {
-            pending.extend(
-                next(&self.edges[edge])
-                    .filter(|&other| !std::mem::replace(&mut reached[other], true)),
-            );
+            pending.extend(next(&self.edges[edge]).filter(|&other| reached.insert(other)));
         }
         reached
     }
@@ -275,8 +272,8 @@ mod tests {
     fn every_kind_of_input_orders_but_a_validation_does_not() {
         let top = "build a: phony\nbuild b: phony a\nbuild c: phony | b\nbuild d: phony || c\nbuild e: phony |@ d\n";
         let graph = parse(&[("top", top)]).unwrap();
-        assert_eq!(graph.after(0), [false, true, true, true, false]);
-        assert_eq!(graph.before(3), [true, true, true, false, false]);
+        assert_eq!(graph.after(0), FxHashSet::from_iter([1, 2, 3]));
+        assert_eq!(graph.before(3), FxHashSet::from_iter([0, 1, 2]));
     }
 
     #[test]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use super::scratch::Scratch;
+use super::temporary::Temporary;
 use crate::model::custom_kernel::{Assembled, LIBRARY_VERSION, SOURCE_NAME};
 
 /// A `.rept` can keep an assembler busy for ever. The largest real kernels take seconds.
@@ -20,8 +20,8 @@ pub(crate) fn assemble(
     target: &str,
     is_wave32: bool,
 ) -> io::Result<Assembled> {
-    let mut scratch = Scratch::default();
-    let folder = scratch.new_folder()?;
+    let temporary = Temporary::folder()?;
+    let folder = temporary.path();
     let [input, output, log]: [PathBuf; 3] =
         [SOURCE_NAME, "kernel.co", "log"].map(|it| folder.join(it));
     fs::write(&input, source)?;

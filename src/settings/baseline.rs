@@ -1,6 +1,8 @@
 //! The file of accepted findings: YAML with one sorted entry a line, so that it merges well.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -30,7 +32,7 @@ pub(crate) struct Allowance {
     pub(crate) span: Option<Span>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Baseline {
     pub(crate) path: PathBuf,
     pub(crate) entries: BTreeMap<Key, Allowance>,
@@ -74,6 +76,27 @@ impl Baseline {
                 "{why}\nit is not a baseline, so it is not overwritten"
             ))
         })
+    }
+
+    /// Whether the file at `path` starts as the baselines that tl-lint writes.
+    pub(crate) fn is_written_at(path: &Path) -> bool {
+        let mut start = [0; TITLE.len()];
+        File::open(path).is_ok_and(|mut file| file.read_exact(&mut start).is_ok())
+            && start == TITLE.as_bytes()
+    }
+
+    /// Makes here the changes that led from `before` to `after`, and keeps all other entries.
+    pub(crate) fn apply(&mut self, before: &Self, after: &Self) {
+        for key in before.entries.keys() {
+            if !after.entries.contains_key(key) {
+                self.entries.remove(key);
+            }
+        }
+        for (key, &allowance) in &after.entries {
+            if before.entries.get(key).map(|it| it.count) != Some(allowance.count) {
+                self.entries.insert(key.clone(), allowance);
+            }
+        }
     }
 
     fn parse(path: &Path, document: &Document<'_>) -> Result<Self, Failure> {

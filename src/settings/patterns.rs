@@ -20,6 +20,21 @@ impl Patterns {
         !self.set.is_empty() && relative.ancestors().any(|part| self.set.is_match(part))
     }
 
+    /// For each pattern, a folder or a name that is part of every path that it matches. It is empty
+    /// if there is none.
+    pub(crate) fn landmarks(&self) -> impl Iterator<Item = PathBuf> {
+        (self.prefixes().zip(&self.written)).map(|(prefix, pattern)| {
+            let name = pattern.trim_end_matches('/').rsplit('/').next();
+            let is_literal = |name: &&str| {
+                !name.contains(['*', '?']) && *name != "." && !pattern.contains(['[', '{', '\\'])
+            };
+            match name.filter(is_literal) {
+                Some(name) if !prefix.ends_with(name) => name.into(),
+                _ => prefix,
+            }
+        })
+    }
+
     /// For each pattern, the deepest place that holds all of its matches.
     pub(crate) fn prefixes(&self) -> impl Iterator<Item = PathBuf> {
         self.written.iter().map(|pattern| {
@@ -78,6 +93,12 @@ mod tests {
         ] {
             let patterns = Patterns::try_from(vec![pattern.to_owned()]).unwrap();
             assert_eq!(patterns.matches(Path::new(path)), expected, "{pattern}");
+            let landmark = patterns.landmarks().next().unwrap();
+            let mut places = Path::new(path).ancestors();
+            assert!(
+                !expected || places.any(|it| it.ends_with(&landmark)),
+                "{pattern}"
+            );
         }
     }
 }

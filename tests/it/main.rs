@@ -22,6 +22,7 @@ mod encodings;
 mod fix;
 #[cfg(target_os = "linux")]
 mod gpu;
+mod growth;
 mod header;
 mod hooks;
 mod host_library;
@@ -32,6 +33,7 @@ mod inspect;
 mod install;
 mod known_bugs;
 mod logic;
+mod losses;
 mod merge;
 mod monorepo;
 mod ninja;

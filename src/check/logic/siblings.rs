@@ -1,9 +1,11 @@
 //! The rules that compare the files of a logic set, with the files that a run does not own as context.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 
 use md5::{Digest, Md5};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Sets;
 use super::context_files::ContextFiles;
@@ -11,9 +13,9 @@ use super::file::Worker;
 use crate::check::Context;
 use crate::finding::Report;
 use crate::input::lookup::LEFT_OUT;
-use crate::input::memo::Memo;
 use crate::model::logic::Summary;
 use crate::rules::file::stray;
+use crate::rules::logic::siblings::Holders;
 use crate::rules::logic::{coverage, siblings, uid};
 
 pub(super) fn compare(
@@ -62,55 +64,56 @@ fn by_set(summaries: Vec<Summary>) -> BTreeMap<PathBuf, Vec<Summary>> {
 }
 
 fn check_shared_tables(context: &Context<'_>, files: &[&Summary], report: &mut Report) {
-    let digests = Memo::default();
-    let digest = |file: &Summary| {
-        digests.get(file.path.clone(), || {
-            Some(Md5::digest(
-                &*context.workspace.read_source(&file.path).ok()?.text,
-            ))
-        })
-    };
-    let are_twins = |one: &Summary, other: &Summary| {
-        one.fingerprint == other.fingerprint
-            && one.key_hashes == other.key_hashes
-            && digest(one).is_some_and(|own| Some(own) == digest(other))
-    };
-    let mut rivals: BTreeMap<PathBuf, (&Summary, Vec<&Summary>)> = BTreeMap::new();
+    let mut tables = Vec::new();
     for table in siblings::shared_tables(files) {
-        let pairs = table
-            .iter()
-            .enumerate()
-            .flat_map(|(index, &one)| table[..index].iter().map(move |&other| (one, other)));
-        for (one, other) in
-            pairs.filter(|(one, other)| context.owns(&one.path) || context.owns(&other.path))
-        {
-            if are_twins(one, other) {
-                stray::twins(one, other, report);
-            } else if context.wants(&siblings::TABLE_COLLISION) && siblings::collide(one, other) {
-                for (file, rival) in [(one, other), (other, one)] {
-                    rivals
-                        .entry(file.path.clone())
-                        .or_insert((file, Vec::new()))
-                        .1
-                        .push(rival);
-                }
+        if table.iter().any(|file| context.owns(&file.path)) {
+            let groups = twin_groups(context, table);
+            groups.iter().for_each(|group| stray::twins(group, report));
+            let is_wanted = groups.len() > 1 && context.wants(&siblings::TABLE_COLLISION);
+            tables.extend(is_wanted.then(|| Holders::new(groups)));
+        }
+    }
+    let (mut paths, mut colliding) = (Vec::new(), FxHashMap::default());
+    for holders in &tables {
+        for member @ (file, _) in holders.colliding() {
+            if context.owns(&file.path) {
+                paths.push(file.path.clone());
+                colliding.insert(&file.path, (member, holders));
             }
         }
     }
-    let colliding: Vec<_> = rivals
-        .keys()
-        .filter(|path| context.owns(path))
-        .cloned()
-        .collect();
     context.each_with(
         "collisions",
-        &colliding,
+        &paths,
         report,
         |worker: &mut Worker, path, report| {
-            let (file, rivals) = &rivals[path];
+            let (member, holders) = colliding[path];
             worker.inspect(context, path, |logic, _| {
-                siblings::report_collisions(file, logic, rivals, report)
+                siblings::report_collisions(member, logic, holders, report)
             });
         },
     );
+}
+
+/// The files in their order, with those that have the same bytes in one group.
+fn twin_groups<'a>(context: &Context<'_>, files: Vec<&'a Summary>) -> Vec<Vec<&'a Summary>> {
+    let looks = |file: &Summary| FxBuildHasher.hash_one((file.fingerprint, &file.key_hashes));
+    let mut alike = FxHashMap::<_, usize>::default();
+    for file in &files {
+        *alike.entry(looks(file)).or_default() += 1;
+    }
+    let (mut groups, mut by_digest) = (Vec::<Vec<_>>::new(), FxHashMap::default());
+    for file in files {
+        // Only a file that looks like another is read again.
+        let source = (alike[&looks(file)] > 1).then(|| context.workspace.read_source(&file.path));
+        let digest = source.and_then(|it| Some(Md5::digest(&*it.ok()?.text)));
+        let number = digest.map_or(groups.len(), |it| {
+            *by_digest.entry(it).or_insert(groups.len())
+        });
+        match groups.get_mut(number) {
+            Some(group) => group.push(file),
+            None => groups.push(vec![file]),
+        }
+    }
+    groups
 }

@@ -1,5 +1,9 @@
 //! Applies the waivers of `.tl-lint.yaml`.
 
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
 use super::Sifted;
 use super::coverage::Coverage;
 use crate::check::{self, Context};
@@ -15,7 +19,8 @@ pub(super) fn waive(
     coverage: Option<&Coverage<'_>>,
 ) -> Sifted {
     let waivers = &context.settings.waivers;
-    let is_waived = |it: &mut Occurrence| waivers.iter().any(|waiver| covers(context, waiver, it));
+    let index = Index::of(waivers.iter());
+    let is_waived = |it: &mut Occurrence| !index.covering(context, it).is_empty();
     let waived: Vec<_> = occurrences.extract_if(.., is_waived).collect();
     let idle = unused(context, waivers.iter().collect(), &waived);
     let stale = match (coverage, context.scope.shard) {
@@ -32,33 +37,77 @@ pub(super) fn waive(
     }
 }
 
+/// Waivers by their subject and by a landmark of their paths, so that an occurrence meets only the
+/// few that may cover it.
+struct Index<'w>(FxHashMap<PathBuf, FxHashMap<Option<&'w str>, Vec<(usize, &'w Waiver)>>>);
+
+impl<'w> Index<'w> {
+    fn of(waivers: impl Iterator<Item = &'w Waiver>) -> Self {
+        let mut index = Self(FxHashMap::default());
+        for (position, waiver) in waivers.enumerate() {
+            for landmark in waiver.paths.landmarks() {
+                let by_subject = index.0.entry(landmark).or_default();
+                let alike = by_subject.entry(waiver.subject.as_deref()).or_default();
+                alike.push((position, waiver));
+            }
+        }
+        index
+    }
+
+    /// The positions of the waivers that cover an occurrence.
+    fn covering(&self, context: &Context<'_>, occurrence: &Occurrence) -> Vec<usize> {
+        let mut found = Vec::new();
+        if self.0.is_empty() {
+            return found;
+        }
+        let path = relative(context, occurrence);
+        let landmarks = path.ancestors().chain(path.iter().map(Path::new));
+        for by_subject in landmarks
+            .chain([Path::new("")])
+            .filter_map(|it| self.0.get(it))
+        {
+            let named = [Some(&*occurrence.subject), occurrence.cause.as_deref()];
+            for (position, waiver) in (named.into_iter().flatten().map(Some).chain([None]))
+                .filter_map(|subject| by_subject.get(&subject))
+                .flatten()
+            {
+                if !found.contains(position) && covers(context, waiver, occurrence) {
+                    found.push(*position);
+                }
+            }
+        }
+        found
+    }
+}
+
+/// The occurrence's file, as the config's patterns name it.
+fn relative<'o>(context: &Context<'_>, occurrence: &'o Occurrence) -> &'o Path {
+    (context.scope.config_scope).relative(&context.workspace.roots, &occurrence.path)
+}
+
 pub(super) fn covers(context: &Context<'_>, waiver: &Waiver, occurrence: &Occurrence) -> bool {
-    let Occurrence {
-        rule,
-        subject,
-        path,
-        ..
-    } = occurrence;
-    let relative = || {
-        context
-            .scope
-            .config_scope
-            .relative(&context.workspace.roots, path)
-    };
+    let Occurrence { rule, subject, .. } = occurrence;
     (waiver.rule == rule.id || waiver.rule.trim_end_matches('/') == rule.family())
         // A report shows the cause as the subject of a finding that stands for many.
         && (waiver.subject.as_ref())
             .is_none_or(|wanted| wanted == subject || Some(wanted) == occurrence.cause.as_ref())
-        && waiver.paths.matches(relative())
+        && waiver.paths.matches(relative(context, occurrence))
 }
 
 fn unused<'w>(
     context: &Context<'_>,
-    mut waivers: Vec<&'w Waiver>,
+    waivers: Vec<&'w Waiver>,
     occurrences: &[Occurrence],
 ) -> Vec<&'w Waiver> {
-    waivers.retain(|waiver| !occurrences.iter().any(|it| covers(context, waiver, it)));
-    waivers
+    let index = Index::of(waivers.iter().copied());
+    let mut idle = Vec::from_iter(waivers.into_iter().map(Some));
+    for position in occurrences
+        .iter()
+        .flat_map(|it| index.covering(context, it))
+    {
+        idle[position] = None;
+    }
+    idle.into_iter().flatten().collect()
 }
 
 fn stale(context: &Context<'_>, coverage: &Coverage<'_>, idle: Vec<&Waiver>) -> Vec<Occurrence> {

@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
-
 use crate::failure::Failure;
 use crate::input::git::objects::{ABSENT, temporary_folder};
 use crate::input::git::repository::Repository;
 use crate::input::inventory::Inventory;
 use crate::input::revision::Revision;
 use crate::input::roots::{Root, Roots};
+use crate::input::temporary::Temporary;
 use crate::input::workspace::Workspace;
 use crate::model::difference::Unreadable;
 use crate::model::kind::Kind;
@@ -24,7 +23,7 @@ pub(super) struct Side {
     pub(super) logic: BTreeMap<PathBuf, PathBuf>,
     /// The files whose content a partial clone lacks.
     absent: Vec<PathBuf>,
-    _copy: Option<TempDir>,
+    _copy: Option<Temporary>,
 }
 
 impl Side {
@@ -130,7 +129,7 @@ impl Side {
         workspace: Workspace,
         inventory: Inventory,
         absent: Vec<PathBuf>,
-        copy: Option<TempDir>,
+        copy: Option<Temporary>,
     ) -> Self {
         let logic = inventory.of_kind(Kind::Logic).filter_map(|entry| {
             Some((

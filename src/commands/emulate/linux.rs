@@ -17,7 +17,7 @@ use crate::check::progress::Silent;
 use crate::check::waive::{self, baseline};
 use crate::check::{self, Context};
 use crate::commands::Status;
-use crate::commands::lint::write_baseline;
+use crate::commands::lint::{Update, write_baseline};
 use crate::commands::options::Common;
 use crate::commands::output::{Stream, verdict};
 use crate::exec::emulator::{Device, Record, Server};
@@ -167,10 +167,11 @@ fn conclude(
     };
     let mut report = waive::sift(&context, report, false);
     // A program launches only some of a file's kernels, so no entry can be told to be stale.
-    if let Some((path, mut recorded)) = recording {
-        let names = baseline::stable_names(&recorded, &workspace, &inventory);
-        baseline::record(&mut report, &names, &mut recorded);
-        write_baseline(path, &recorded, &mut report)?;
+    if let Some((path, before)) = recording {
+        let names = baseline::stable_names(&before, &workspace, &inventory);
+        let mut after = before.clone();
+        baseline::record(&mut report, &names, &mut after);
+        write_baseline(path, &Update { before, after }, &mut report)?;
     }
     Ok(check::present(&workspace, report))
 }

@@ -3,8 +3,6 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use tempfile::TempPath;
-
 use crate::check::progress::Silent;
 use crate::check::{self, Context, waive};
 use crate::commands::options::Common;
@@ -14,6 +12,7 @@ use crate::input::inventory::Inventory;
 use crate::input::rewrite;
 use crate::input::roots::{Root, Roots};
 use crate::input::scope::{ConfigScope, Scope};
+use crate::input::temporary::Temporary;
 use crate::input::workspace::Workspace;
 use crate::paths::from_here;
 use crate::rules::waiver;
@@ -44,13 +43,13 @@ pub(super) fn new_faults(
     for input in inputs {
         workspace
             .drafts
-            .insert(from_here(input)?, nothing.to_path_buf());
+            .insert(from_here(input)?, nothing.path().to_owned());
     }
     let mut judge = |bytes: &[u8]| {
         let draft = draft(bytes)?;
         workspace
             .drafts
-            .insert(path.to_owned(), draft.to_path_buf());
+            .insert(path.to_owned(), draft.path().to_owned());
         Ok::<_, Failure>((failing(&workspace, &settings, &scope, common.strict), draft))
     };
     let (mut occurrences, draft) = judge(merged)?;
@@ -64,7 +63,7 @@ pub(super) fn new_faults(
     }
     workspace
         .drafts
-        .insert(path.to_owned(), draft.to_path_buf());
+        .insert(path.to_owned(), draft.path().to_owned());
     let report = Report {
         occurrences,
         ..Report::default()
@@ -72,7 +71,7 @@ pub(super) fn new_faults(
     Ok(check::present(&workspace, report).findings)
 }
 
-fn draft(bytes: &[u8]) -> Result<TempPath, Failure> {
+fn draft(bytes: &[u8]) -> Result<Temporary, Failure> {
     rewrite::draft(bytes)
         .map_err(|error| Failure::new(format!("cannot write a temporary file: {error}")))
 }

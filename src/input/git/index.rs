@@ -5,13 +5,12 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
-
 use super::diff::{Record, Touch};
 use super::objects::temporary_folder;
 use super::repository::{Repository, fields, is_regular_file};
 use crate::failure::Failure;
 use crate::formats::stand_in;
+use crate::input::temporary::Temporary;
 
 /// How many assume-unchanged files are copied as context. `core.ignoreStat` marks every file so.
 const MOST_UNWATCHED: usize = 64;
@@ -20,7 +19,7 @@ const MOST_UNWATCHED: usize = 64;
 pub(crate) struct Staged {
     /// By path, a copy of the file's staged content, or `None` if the index lacks the file.
     stand_ins: BTreeMap<PathBuf, Option<PathBuf>>,
-    folders: Vec<TempDir>,
+    folders: Vec<Temporary>,
 }
 
 impl Staged {

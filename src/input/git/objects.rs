@@ -5,17 +5,16 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 
-use tempfile::TempDir;
-
 use super::repository::{Repository, fields, is_regular_file, relative_path};
 use crate::failure::Failure;
+use crate::input::temporary::Temporary;
 
 /// Why a blob of a partial clone cannot be read.
 pub(crate) const ABSENT: &str =
     "a file's content is not in this clone, and tl-lint fetches nothing";
 
-pub(crate) fn temporary_folder() -> Result<TempDir, Failure> {
-    TempDir::with_prefix("tl-lint-")
+pub(crate) fn temporary_folder() -> Result<Temporary, Failure> {
+    Temporary::folder()
         .map_err(|error| Failure::new(format!("cannot make a temporary folder: {error}")))
 }
 

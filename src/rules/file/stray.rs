@@ -46,8 +46,24 @@ pub(crate) fn stray(path: &Path) -> Occurrence {
         .help("rename it if it is meant to ship, or else delete it")
 }
 
+/// Pairs files with the same bytes. In a large group each meets only the first, to keep the report
+/// no larger than the group.
+pub(crate) fn twins(group: &[&Summary], report: &mut Report) {
+    const MOST_IN_ALL_PAIRS: usize = 8;
+    for (position, one) in group.iter().enumerate().skip(1) {
+        let partners = if group.len() > MOST_IN_ALL_PAIRS {
+            1
+        } else {
+            position
+        };
+        for other in &group[..partners] {
+            pair(one, other, report);
+        }
+    }
+}
+
 /// Tells the one whose name looks like a copy's, or else both.
-pub(crate) fn twins(one: &Summary, other: &Summary, report: &mut Report) {
+fn pair(one: &Summary, other: &Summary, report: &mut Report) {
     let is_copy_of = |copy: &Summary, original: &Summary| {
         let stem = original.name().trim_end_matches(".yaml");
         copy.name() != original.name() && copy.name().contains(stem)

@@ -22,8 +22,9 @@ declare_rule! {
 declare_rule! {
     /// ## What it does
     /// Reports input past a limit. The limits are 2 GiB for a text file, 128 levels of nesting,
-    /// 10 million nodes of alias expansion, 5 million nodes in a config, 8 GiB for a decompressed
-    /// payload, and the memory at hand.
+    /// 10 million nodes of alias expansion, 5 million nodes in a config, 2 million different keys
+    /// and values in logic, 400,000 occurrences in one file, 8 GiB for a decompressed payload, and the
+    /// memory at hand.
     ///
     /// ## Why it matters
     /// Each limit is far above real use, so the file is almost certainly damaged. It was not checked.
@@ -64,6 +65,11 @@ pub(crate) fn read_failed(path: &Path, error: &ReadError) -> Occurrence {
             .in_file(path, format!("not read: {error}"))
             .help("generate the file again, or split it"),
     }
+}
+
+pub(crate) fn flood(path: &Path, most: usize, dropped: u64) -> Occurrence {
+    let message = format!("{dropped} occurrences past the limit of {most} are not reported");
+    (OVER_LIMIT.in_file(path, message)).help("mend those that are, and check the file again")
 }
 
 pub(crate) fn internal_error(path: &Path, what: &str) -> Occurrence {

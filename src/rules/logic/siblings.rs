@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use crate::finding::{Report, declare_rule, list, plural};
-use crate::formats::span::Span;
 use crate::model::dialect::Dialect;
 use crate::model::layout;
 use crate::model::logic::{Logic, Summary};
@@ -64,18 +65,23 @@ pub(crate) fn check_devices(set: &[&Summary], selection: &Selection, report: &mu
             .push((file, devices));
     }
     for family in families.values() {
-        let share = |devices: &[&str]| {
-            family
-                .iter()
-                .filter(|(_, others)| others == devices)
-                .count()
+        // Each list of devices, with how many files have it and the last of those.
+        let mut lists = FxHashMap::default();
+        for (position, (_, devices)) in family.iter().enumerate() {
+            let (count, last) = lists.entry(devices).or_insert((0, 0));
+            (*count, *last) = (*count + 1, position);
+        }
+        let share = |devices: &Vec<&str>| lists[devices].0;
+        let most_usual = |except: Option<usize>| {
+            let others = lists.values().filter(|it| Some(it.1) != except);
+            others.max().map(|it| it.1)
         };
+        let first = most_usual(None);
+        let rivals = [first, most_usual(first)].into_iter().flatten();
         for (file, devices) in family {
             // Where no list is the most usual, each of the files is told.
-            let rival = family
-                .iter()
-                .filter(|(_, others)| others != devices)
-                .max_by_key(|(_, others)| share(others));
+            let rival =
+                (rivals.clone().map(|it| &family[it])).find(|(_, others)| others != devices);
             if let Some((other, others)) =
                 rival.filter(|(_, others)| share(others) >= share(devices))
             {
@@ -109,50 +115,85 @@ pub(crate) fn shared_tables<'a>(set: &[&'a Summary]) -> impl Iterator<Item = Vec
     tables.into_values().filter(|files| files.len() > 1)
 }
 
-pub(crate) fn collide(one: &Summary, other: &Summary) -> bool {
-    one.key_hashes
-        .iter()
-        .any(|hash| other.key_hashes.binary_search(hash).is_ok())
+/// Which files of one table hold each size. Identical twins do not collide with each other, so the
+/// files come in groups of those.
+pub(crate) struct Holders<'a> {
+    groups: Vec<Vec<&'a Summary>>,
+    /// By the hash of a size: the first two groups that hold it, and the files in all that do.
+    by_size: FxHashMap<u64, ([Option<u32>; 2], u32)>,
 }
 
-/// `logic` is `file`, read again: a summary keeps no sizes.
+impl<'a> Holders<'a> {
+    pub(crate) fn new(groups: Vec<Vec<&'a Summary>>) -> Self {
+        let mut by_size = FxHashMap::<_, ([Option<u32>; 2], u32)>::default();
+        for (number, group) in (0..).zip(&groups) {
+            for repeats in group[0].key_hashes.chunk_by(u64::eq) {
+                let (first, files) = by_size.entry(repeats[0]).or_default();
+                if let Some(free) = first.iter_mut().find(|it| it.is_none()) {
+                    *free = Some(number);
+                }
+                *files += group.len() as u32;
+            }
+        }
+        by_size.retain(|_, (first, _)| first[1].is_some());
+        by_size.shrink_to_fit();
+        Self { groups, by_size }
+    }
+
+    /// The files that share a size with another, each with the number of its group.
+    pub(crate) fn colliding(&self) -> Vec<(&'a Summary, usize)> {
+        let mut found = Vec::new();
+        for (number, group) in self.groups.iter().enumerate() {
+            if (group[0].key_hashes.iter()).any(|it| self.by_size.contains_key(it)) {
+                found.extend(group.iter().map(|&file| (file, number)));
+            }
+        }
+        found
+    }
+}
+
+/// Each row names only the first other file that holds its size. `logic` is `file`, read again: a
+/// summary keeps no sizes.
 pub(crate) fn report_collisions(
-    file: &Summary,
+    (file, group): (&Summary, usize),
     logic: &Logic<'_>,
-    rivals: &[&Summary],
+    holders: &Holders<'_>,
     report: &mut Report,
 ) {
-    for other in rivals {
-        let shared: Vec<(Span, String)> = logic
-            .table
-            .rows()
-            .iter()
-            .filter(|&row| {
-                other
-                    .key_hashes
-                    .binary_search(&logic.table.key_hash(row))
-                    .is_ok()
-            })
-            .map(|row| (row.span, row.numbers.to_string()))
-            .collect();
+    let mut by_rival = FxHashMap::<_, Vec<_>>::default();
+    for row in logic.table.rows().iter() {
+        if let Some(&(first, files)) = holders.by_size.get(&logic.table.key_hash(row))
+            && let Some(rival) = first.into_iter().flatten().find(|&it| it as usize != group)
+        {
+            let others = (files as usize).saturating_sub(holders.groups[group].len());
+            let shared = by_rival.entry(rival as usize).or_default();
+            shared.push((row.span, row.numbers.to_string(), others));
+        }
+    }
+    for (rival, shared) in by_rival {
+        let other = holders.groups[rival][0];
         let place = other
             .path
             .strip_prefix(layout::set_of(&other.path))
             .unwrap_or(&other.path)
             .to_string_lossy()
             .replace('\\', "/");
-        let message = format!(
+        let mut message = format!(
             "this file and {place} are merged into one table, and both hold {}: {}",
             plural(shared.len(), "size"),
-            list(shared.iter().map(|(_, size)| size), 3)
+            list(shared.iter().map(|(_, size, _)| size), 3)
         );
-        for (span, size) in shared {
+        if let Some(most @ 2..) = shared.iter().map(|it| it.2).max() {
+            message += &format!("; a size is in up to {} files", most + 1);
+        }
+        for (span, size, others) in shared {
             let help = "restore what told the files apart, such as `CUCount`, \
                         or keep each size in one of them";
             let occurrence = TABLE_COLLISION
                 .at(&file.path, span, &message)
                 .subject(size)
                 .cause(&place)
+                .times(others)
                 .help(help);
             report.add(occurrence.related(
                 &other.path,

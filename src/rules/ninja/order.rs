@@ -38,6 +38,9 @@ declare_rule! {
     UNORDERED_PLUGIN = "ninja/unordered-plugin", Error
 }
 
+/// Each plugin may cost a walk through all steps. A real build has one or two.
+const MOST_WALKS: usize = 100;
+
 /// Which side of a pair a graph has nothing for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Unmatched {
@@ -56,7 +59,7 @@ pub(crate) fn check(
         let file = build.named_output(&pair.file).ok_or(Unmatched::File)?;
         let mut steps = build.steps_with_output(|path| pair.outputs.matches(path));
         let own_inputs = build.graph.before(file.0);
-        steps.retain(|&step| step != file.0 && !own_inputs[step]);
+        steps.retain(|&step| step != file.0 && !own_inputs.contains(&step));
         if steps.is_empty() {
             return Err(Unmatched::Outputs);
         }
@@ -75,10 +78,17 @@ pub(crate) fn check(
             file,
             steps,
             "is declared to be needed",
+            &mut 0,
         );
         report.occurrences.extend(found);
     }
+    let (mut visits, most_visits) = (0, MOST_WALKS * build.graph.edges.len());
+    let mut unwalked = 0;
     for (file, mut steps) in plugins.by_plugin {
+        if visits > most_visits {
+            unwalked += 1;
+            continue;
+        }
         // The pair that was declared has already said it.
         steps.retain(|step| {
             declared
@@ -86,8 +96,18 @@ pub(crate) fn check(
                 .is_none_or(|said| said.binary_search(step).is_err())
         });
         let why = "the compiler loads as a plugin";
-        let found = unordered(&UNORDERED_PLUGIN, build, file, &steps, why);
+        let found = unordered(&UNORDERED_PLUGIN, build, file, &steps, why, &mut visits);
         report.occurrences.extend(found);
+    }
+    if unwalked > 0 {
+        let why =
+            format!("the others took the limit of {MOST_WALKS} walks through the whole graph");
+        report.skip(
+            &UNORDERED_PLUGIN,
+            &build.path,
+            plural(unwalked, "plugin"),
+            why,
+        );
     }
     if plugins.unexpanded > 0 {
         report.skip(
@@ -100,20 +120,20 @@ pub(crate) fn check(
     matched
 }
 
+/// Adds the steps that it had to look at to `visits`.
 fn unordered(
     rule: &'static Rule,
     build: &NinjaBuild,
     (producer, file): (EdgeId, NodeId),
     steps: &[EdgeId],
     why: &str,
+    visits: &mut usize,
 ) -> Option<Occurrence> {
     let graph = &build.graph;
     let (waits, own_inputs) = (graph.after(producer), graph.before(producer));
-    let early: Vec<_> = steps
-        .iter()
-        .copied()
-        .filter(|&step| !waits[step] && !own_inputs[step] && step != producer)
-        .collect();
+    *visits += waits.len() + own_inputs.len();
+    let mut early = steps.to_vec();
+    early.retain(|step| !waits.contains(step) && !own_inputs.contains(step) && *step != producer);
     let (manifest, span) = build.place(*early.first()?);
 
     let outputs = list(

@@ -15,6 +15,8 @@ use repeated_keys::KeysSeen;
 
 /// Known lines skip the nesting limit, so they are used only far below it.
 const SHALLOW: usize = 8;
+/// Each takes some 100 bytes. Real logic has two for each solution, its names, and few others.
+const MAX_DISTINCT: usize = 2_000_000;
 /// A guess that spares most real files any growing.
 const BYTES_PER_ENTRY: usize = 32;
 const MOST_ENTRIES_RESERVED: usize = 1 << 18;
@@ -75,6 +77,15 @@ impl<'s> Builder<'s> {
 
     pub(super) fn finish(self) -> Document {
         self.document
+    }
+
+    fn check_room(&self, span: Span) -> Result<(), Error> {
+        if self.store.distinct() > MAX_DISTINCT {
+            let message =
+                format!("the file has more than {MAX_DISTINCT} different keys and values");
+            return Err(Error::limit(span, message));
+        }
+        Ok(())
     }
 
     fn frame_that_wants_key(&mut self) -> Option<&mut Frame> {
@@ -221,6 +232,7 @@ impl Sink for Builder<'_> {
     }
 
     fn scalar(&mut self, text: &str, quoted: bool, span: Span) -> Result<(), Error> {
+        self.check_room(span)?;
         let anchor = self.anchors.claim();
         if anchor.is_none() && self.frame_that_wants_key().is_some() {
             let key = self.store.intern_key(text);
@@ -235,6 +247,7 @@ impl Sink for Builder<'_> {
     }
 
     fn open(&mut self, collection: Collection, start: usize) -> Result<(), Error> {
+        self.check_room(Span::new(start, start))?;
         let anchor = self.anchors.claim();
         let is_key = self.frame_that_wants_key().is_some();
         let role = match (self.open.last().map(|parent| &parent.role), collection) {

@@ -97,6 +97,11 @@ impl Store {
             + 96 * self.keys.len()
     }
 
+    /// How many keys and values it holds.
+    pub(super) fn distinct(&self) -> usize {
+        self.keys.len() + self.nodes.len()
+    }
+
     pub(crate) fn key_id(&self, key: &str) -> Option<KeyId> {
         self.key_ids.get(key).copied()
     }
