@@ -114,7 +114,7 @@ pub(crate) fn run(options: &Options, common: &Common) -> Result<Status, Failure>
     let settings = common.settings_for(&options.path)?;
     let roots = Roots::unpacked_whole(std::slice::from_ref(&options.path), common.overlay)?;
     let workspace = Workspace::new(roots);
-    let mut libraries = workspace.libraries_at_roots()?;
+    let mut libraries = workspace.libraries_at_roots(&settings.targets)?;
     let seats = workspace.seats(&mut libraries, &settings.targets);
     let workload = read_workload(&logs, &seats)?;
 

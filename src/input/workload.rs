@@ -91,9 +91,23 @@ impl Seat<'_> {
 
 impl Workspace {
     /// The libraries under the roots, without a walk if the one root is itself a library.
-    pub(crate) fn libraries_at_roots(&self) -> Result<Vec<Library>, Failure> {
+    /// Other GPUs' files are then left out, since looking at them takes longer than an answer does.
+    pub(crate) fn libraries_at_roots(&self, given: &Targets) -> Result<Vec<Library>, Failure> {
+        let lists = Product::ALL.map(|product| given.requested(Some(product)));
+        let targets = lists.iter().copied().flatten().flatten();
+        // Files are named without a revision, as in `gfx1250v0`.
+        let processors =
+            Vec::from_iter(targets.filter_map(|it| it.processor.split(['v', '-']).next()));
+        let is_wanted = |name: &str| {
+            let Some(gpu) = name.rfind("gfx").map(|at| &name[at..]) else {
+                return true;
+            };
+            lists.contains(&None)
+                || gpu.contains("generic")
+                || processors.iter().any(|own| gpu.starts_with(own))
+        };
         if let [root] = &self.roots.list[..]
-            && let Ok(library) = self.list_library(&root.path)
+            && let Ok(library) = self.list_part_of_library(&root.path, &is_wanted)
             && library.files().any(|file| file.role == Role::Master)
         {
             return Ok(vec![library]);

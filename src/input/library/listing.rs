@@ -74,20 +74,35 @@ impl Workspace {
 
     /// The files of the library at `root`, none of them read yet.
     pub(crate) fn list_library(&self, root: &Path) -> io::Result<Library> {
-        let mut subfolders = Vec::new();
-        for name in self.names_in(root)? {
-            let path = root.join(&name);
+        self.list_part_of_library(root, &|_| true)
+    }
+
+    /// The same, with only the files and subfolders whose names `is_wanted` accepts.
+    pub(in crate::input) fn list_part_of_library(
+        &self,
+        root: &Path,
+        is_wanted: &dyn Fn(&str) -> bool,
+    ) -> io::Result<Library> {
+        let wanted_in = |folder: &Path| -> io::Result<BTreeSet<String>> {
+            let mut names = self.names_in(folder)?;
+            names.retain(|name| is_wanted(name));
+            Ok(names)
+        };
+        let (names, mut subfolders) = (wanted_in(root)?, Vec::new());
+        for name in &names {
+            let path = root.join(name);
             if let Ok(target) = name.parse()
                 && self
                     .roots
                     .resolve(&path)
                     .is_ok_and(|resolved| resolved.is_dir())
             {
-                subfolders.push(self.list_folder(path, Some(target))?);
+                let names = wanted_in(&path)?;
+                subfolders.push(self.list_folder(path, names, Some(target)));
             }
         }
         let mut library = Library {
-            root: self.list_folder(root.to_owned(), None)?,
+            root: self.list_folder(root.to_owned(), names, None),
             subfolders,
         };
         library.root.has_generic_sibling = self.has_generic_sibling(&library);
@@ -117,9 +132,14 @@ impl Workspace {
         (package.names_gpu || is_split) && !above.any(holds_host)
     }
 
-    fn list_folder(&self, path: PathBuf, target: Option<TargetId>) -> io::Result<Folder> {
+    fn list_folder(
+        &self,
+        path: PathBuf,
+        names: BTreeSet<String>,
+        target: Option<TargetId>,
+    ) -> Folder {
         let mut files = BTreeMap::new();
-        for name in self.names_in(&path)? {
+        for name in names {
             let Some(role) = name::role_of(&name) else {
                 continue;
             };
@@ -132,11 +152,11 @@ impl Workspace {
             }
             files.insert(name, file);
         }
-        Ok(Folder {
+        Folder {
             path,
             target,
             files,
             has_generic_sibling: false,
-        })
+        }
     }
 }

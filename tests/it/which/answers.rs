@@ -105,6 +105,19 @@ fn every_layout_of_a_library_is_followed() {
 }
 
 #[test]
+fn one_gpu_of_several_is_answered_from_its_own_files() {
+    let gpus = ["gfx942", "gfx950"];
+    for library in [Library::lite(&gpus), Library::lite_in_subfolders(&gpus)] {
+        let ran = which(
+            &library.project(),
+            &["--gpu-targets", "gfx950", "--problem", FIRST],
+        );
+        let file = ran.json["problems"][0]["file"].as_str().unwrap();
+        assert!(ran.status == 0 && file.ends_with("_gfx950.co"), "{ran:?}");
+    }
+}
+
+#[test]
 fn a_row_that_yields_nothing_is_followed_by_the_fallback() {
     let library =
         Library::classic(&["gfx942"]).edited("TensileLibrary_Type_SS_gfx942.dat", |shard| {
