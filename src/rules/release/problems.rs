@@ -26,7 +26,8 @@ declare_rule! {
     /// Under `--previous`, reports a GEMM for which the earlier release can choose a solution on some
     /// GPU, and this one cannot. A GEMM is its data types, its layout, and the modes that a problem
     /// must match, such as grouped or sparse. A table for one number of compute units does not make
-    /// up for one for all cards. Lost xf32 math is a warning where plain f32 stands in.
+    /// up for one for all cards. Lost xf32 math is a warning where plain f32 stands in, and so is
+    /// packed i8x4, which rocBLAS's interface dropped in ROCm 6.
     ///
     /// ## Why it matters
     /// Applications that worked get "not supported" after the upgrade.
@@ -131,6 +132,9 @@ fn report_loss(
     };
     let (severity, outcome) = match whole.kind {
         LossKind::FastMath => (Severity::Warning, "; plain f32 stands in, more slowly"),
+        _ if whole.gemm.types.starts_with("i8x4") => {
+            (Severity::Warning, "; no caller can ask for it since ROCm 6")
+        }
         _ => (Severity::Error, ""),
     };
     let message = format!(

@@ -157,6 +157,21 @@ fn lost_xf32_math_is_a_warning_while_the_plain_gemm_stands_in() {
 }
 
 #[test]
+fn a_lost_type_that_no_caller_can_ask_for_is_a_warning() {
+    for (input, severity) in [("Int8x4", "warning"), ("Int8", "error")] {
+        let old = having(
+            &["gfx942"],
+            [json!({}), json!({"aType": input, "bType": input})],
+        );
+        let ran = gate(&releases(&old, &lite()), &[]);
+        assert_eq!(
+            ran.fires("release/lost-problem-type", &["i8"])["severity"],
+            severity
+        );
+    }
+}
+
+#[test]
 fn a_feature_is_lost_alone_or_in_company() {
     let with = |keys| having(&["gfx942"], keys);
     let old = with([json!({}), bias(&["Float", "Half"])]);
