@@ -1,7 +1,7 @@
 //! `tl-lint which`: the solution that each problem gets, or why it gets none.
 
 use std::num::NonZeroU32;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{ArgMatches, Args, Command, FromArgMatches};
 use rayon::prelude::*;
@@ -99,7 +99,7 @@ pub(crate) fn run(options: &Options, common: &Common) -> Result<Status, Failure>
         ));
     }
     let read = |source: &Source| match source {
-        Source::File(path) => common.read_log(path),
+        Source::File(path) => read_log(path),
         Source::Line(line) => Ok(Log {
             name: None,
             text: line.clone(),
@@ -184,20 +184,5 @@ fn require_all_asked(answers: &Answers<'_>) -> Result<(), Failure> {
     match complaints.is_empty() {
         true => Ok(()),
         false => Err(Failure::new(complaints.join("\n"))),
-    }
-}
-
-impl Common {
-    /// Reads a log of bench lines, unless a report would be written over it.
-    pub(super) fn read_log(&self, path: &Path) -> Result<Log, Failure> {
-        let own = path.canonicalize().ok();
-        let mut reports = (self.output.iter()).chain(self.also_write.iter().map(|(_, file)| file));
-        if own.is_some() && reports.any(|report| report.canonicalize().ok() == own) {
-            let shown = path.display();
-            return Err(Failure::new(format!(
-                "the report would replace the log {shown}"
-            )));
-        }
-        read_log(path)
     }
 }

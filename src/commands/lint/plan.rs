@@ -13,6 +13,7 @@ use crate::input::git::diff::Base;
 use crate::input::inventory::Inventory;
 use crate::input::roots::Roots;
 use crate::input::scope::{ConfigScope, Scope};
+use crate::input::workload::read_log;
 use crate::input::workspace::Workspace;
 use crate::paths::from_here;
 use crate::settings::Settings;
@@ -61,7 +62,7 @@ impl Plan {
             }
         }
         let mut dependents = workspace.dependents(&outermost, &scope);
-        let logs = options.problems.iter().map(|path| common.read_log(path));
+        let logs = options.problems.iter().map(|path| read_log(path));
         let logs: Arc<[_]> = logs.collect::<Result<Vec<_>, _>>()?.into();
         // A changed baseline brings in more files, whose configs may name further baselines.
         let (inventory, parts) = loop {

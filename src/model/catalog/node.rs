@@ -1,6 +1,9 @@
 //! The selection tree in the order that the runtime searches it. Few commands need more than its
 //! [routes](super::Tree), so it is read on request.
 
+use std::cell::OnceCell;
+use std::ops::Deref;
+
 use super::tree::type_of;
 use super::{Forest, Hardware, Predicate, Table, Tree};
 use crate::formats::binary::BinaryError;
@@ -11,7 +14,7 @@ pub(crate) enum Node {
     /// The first row that holds and yields a solution wins.
     Hardware(Vec<(Hardware, Node)>),
     /// The same, where all of a row's predicates must hold. A `ProblemMap` is read as one too.
-    Problem(Vec<(Vec<Predicate>, Node)>),
+    Problem(Vec<(RowPredicates, Node)>),
     /// The name of a shard, without an extension.
     Shard(String),
     Single(i64),
@@ -23,6 +26,33 @@ pub(crate) enum Node {
     Unsearched(Vec<i64>),
     /// The type of a node that is newer than this reader.
     Unknown(String),
+}
+
+/// The parts of a row's predicate. A search gets to few rows, so they are decoded on first use.
+#[derive(Debug)]
+pub(crate) struct RowPredicates {
+    bytes: Box<[u8]>,
+    parts: OnceCell<Vec<Predicate>>,
+}
+
+impl RowPredicates {
+    fn read(mut reader: Reader<'_>) -> Result<Self, BinaryError> {
+        Ok(Self {
+            bytes: reader.raw()?.into(),
+            parts: OnceCell::new(),
+        })
+    }
+}
+
+impl Deref for RowPredicates {
+    type Target = [Predicate];
+
+    fn deref(&self) -> &[Predicate] {
+        self.parts.get_or_init(|| {
+            let read = Predicate::read_parts(Reader::new(&self.bytes));
+            read.unwrap_or_else(|_| vec![Predicate::unreadable()])
+        })
+    }
 }
 
 impl Node {
@@ -37,13 +67,17 @@ impl Node {
             "Hardware" => Self::Hardware(rows(reader, depth, |mut predicate| {
                 Ok(Hardware::read(&mut predicate, depth)?)
             })?),
-            "Problem" => Self::Problem(rows(reader, depth, Predicate::read_parts)?),
+            "Problem" => Self::Problem(rows(reader, depth, RowPredicates::read)?),
             "ProblemMap" => Self::Problem(only_field(reader, "map", |map| {
                 let count = map.map()?;
                 map.may_keep(count)?;
                 let row = |_| {
                     let operation = Predicate::of_operation(map.string()?);
-                    Ok((vec![operation], Self::read(map, depth)?))
+                    let predicates = RowPredicates {
+                        bytes: Box::default(),
+                        parts: vec![operation].into(),
+                    };
+                    Ok((predicates, Self::read(map, depth)?))
                 };
                 (0..count).map(row).collect()
             })?),

@@ -103,6 +103,14 @@ pub(crate) enum Bound {
 }
 
 impl Predicate {
+    /// Stands in for one that cannot be decoded, of which nothing is known.
+    pub(crate) fn unreadable() -> Self {
+        Self {
+            name: "predicate".into(),
+            condition: Condition::Other(Value::Null),
+        }
+    }
+
     pub(super) fn of_operation(operation: &str) -> Self {
         Self {
             name: "OperationIdentifierEqual".into(),

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::fit::{Asked, Fit};
 use super::{Chosen, Loss};
 use crate::formats::binary::BinaryError;
-use crate::model::catalog::{Catalog, Condition, Node, Predicate, Solution};
+use crate::model::catalog::{Catalog, Node, Predicate, Solution};
 use crate::model::library::{Contents, LibraryFile, Need, Resolution, helpers};
 
 pub(super) struct Opened<'a> {
@@ -57,12 +57,7 @@ impl<'a> Opened<'a> {
     pub(super) fn predicates<'s>(&self, listed: &'s Listed) -> &'s [Predicate] {
         listed.predicates.get_or_init(|| {
             let read = Solution::predicates(&self.bytes[listed.solution.raw.clone()]);
-            read.unwrap_or_else(|_| {
-                vec![Predicate {
-                    name: "problemPredicate".into(),
-                    condition: Condition::Other(serde_json::Value::Null),
-                }]
-            })
+            read.unwrap_or_else(|_| vec![Predicate::unreadable()])
         })
     }
 

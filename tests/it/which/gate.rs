@@ -106,6 +106,15 @@ fn what_cannot_be_judged_never_passes_in_silence() {
     let ask = |log| project.run(&["--manifest", "library", "--problems", log]);
     ask("other.log").refused(&["for rocBLAS", "no such library"]);
     ask("empty.log").refused(&["empty.log has no"]);
+    let over = [
+        "--manifest",
+        "library",
+        "--problems",
+        "other.log",
+        "-o",
+        "other.log",
+    ];
+    project.run(&over).refused(&["not written over it"]);
 }
 
 #[test]

@@ -171,7 +171,7 @@ fn a_log_that_cannot_serve_is_refused_and_never_overwritten() {
     which(&project, &["--problems", "empty"]).refused(&["empty has no", "ROCBLAS_LAYER=2"]);
     which(&project, &["--problems", "gone"]).refused(&["cannot read gone"]);
     which(&project, &[]).refused(&["--problem"]);
-    which(&project, &["--problems", "log", "-o", "./log"]).refused(&["would replace the log"]);
+    which(&project, &["--problems", "log", "-o", "./log"]).refused(&["not written over it"]);
     assert_eq!(project.read("log"), FIRST);
 }
 
