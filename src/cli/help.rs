@@ -28,7 +28,13 @@ fn options_of(command: &str) -> &'static [&'static [&'static str]] {
         "which" | "files" => &[LIBRARY, CONFIG, OUTPUT],
         "inspect" => &[LIBRARY, TABLES, CONFIG, OUTPUT],
         "diff" => &[&["gpu_targets", "jobs"], CONFIG, OUTPUT],
-        "merge" => &[TABLES, CONFIG, RULES, BASELINE, &["strict"]],
+        "merge" => &[
+            TABLES,
+            CONFIG,
+            RULES,
+            BASELINE,
+            &["gpu_targets", "known_bugs", "strict"],
+        ],
         "init" => &[&["gpu_targets", "known_bugs", "jobs"], TABLES, RULES],
         "explain" => &[TABLES, CONFIG, OUTPUT],
         "schema" => &[TABLES, CONFIG, &["output"]],
@@ -70,4 +76,23 @@ pub(super) fn tailored(program: Command) -> Command {
         }
         command
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_command_has_a_row_of_options_that_exist() {
+        let program = crate::cli::Arguments::command();
+        for command in program.get_subcommands().filter(|it| !it.is_hide_set()) {
+            let listed = options_of(command.get_name()).concat();
+            assert!(!listed.is_empty(), "{command} has no row");
+            for id in listed {
+                assert!(program.get_arguments().any(|it| it.get_id() == id), "{id}");
+            }
+        }
+    }
 }

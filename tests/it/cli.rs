@@ -68,6 +68,8 @@ fn the_help_of_a_command_lists_only_the_options_that_it_uses() {
             "--gpu-targets --select",
             "--format --output --baseline",
         ),
+        ("which", "--gpu-targets concise", "--baseline --shard sarif"),
+        ("merge", "--tensile --strict", "--format --output --shard"),
         ("run", "--shard --baseline junit", "--tensile --known-bugs"),
     ] {
         for line in [[command, "-h"], [command, "--help"], ["help", command]] {

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use super::repository::{Repository, fields, is_regular_file};
+use super::repository::{Repository, fields, is_regular_file, pathspec};
 use crate::failure::Failure;
 
 const SUBMODULE_MODE: &str = "160000";
@@ -201,8 +201,8 @@ impl Repository {
     /// The files that differ in the newest commit that touches `path`.
     pub(crate) fn last_commit_of(&self, path: &Path) -> Option<Vec<Record>> {
         let arguments = ["rev-list", "-1", "--first-parent", "HEAD", "--"].map(Path::new);
-        let inside = path.strip_prefix(&self.top).ok()?;
-        let commit = self.output(arguments.into_iter().chain([inside])).ok()?;
+        let inside = pathspec(path.strip_prefix(&self.top).ok()?);
+        let commit = self.output(arguments.into_iter().chain([&*inside])).ok()?;
         let commit = str::from_utf8(&commit).ok()?.lines().next()?;
         let sides = Sides {
             old: Some(format!("{commit}^")),

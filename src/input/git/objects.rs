@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Component, Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 
-use super::repository::{Repository, fields, is_regular_file, relative_path};
+use super::repository::{Repository, fields, is_regular_file, pathspec, relative_path};
 use crate::failure::Failure;
 use crate::input::temporary::Temporary;
 
@@ -29,7 +29,8 @@ impl Repository {
     /// The regular files of `commit` that are `path` or lie under it.
     pub(crate) fn blobs(&self, commit: &str, path: &Path) -> Result<Vec<Blob>, Failure> {
         let arguments = ["ls-tree", "-r", "-z", "--full-tree", commit, "--"].map(Path::new);
-        let filter = Some(path).filter(|path| !path.as_os_str().is_empty());
+        let path = pathspec(path);
+        let filter = Some(&*path).filter(|path| !path.as_os_str().is_empty());
         let listing = self.output(arguments.into_iter().chain(filter))?;
         let blobs = fields(&listing).filter_map(|record| {
             let (about, name) = record.split_at(memchr::memchr(b'\t', record)?);

@@ -162,6 +162,11 @@ pub(super) fn is_regular_file(mode: &str) -> bool {
     mode.starts_with("100")
 }
 
+/// A relative path as git spells it, with `/` between the parts on any system.
+pub(super) fn pathspec(path: &Path) -> PathBuf {
+    Vec::from_iter(path).join(OsStr::new("/")).into()
+}
+
 /// The parts of output that was asked for with `-z`.
 pub(super) fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output
