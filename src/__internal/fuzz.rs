@@ -228,7 +228,7 @@ pub fn arch(bytes: &[u8]) {
 pub fn code_object(bytes: &[u8]) {
     use crate::formats::{binary::Region, bundle::Hashes};
     use crate::model::code_object::{ObjectFile, load_image};
-    let _ = ObjectFile::parse(Region::memory(bytes), Hashes::Verify);
+    let _ = ObjectFile::parse(Region::memory(bytes), Hashes::Verify(&Default::default()));
     if let Ok(Some((image, object))) = load_image(
         Region::memory(bytes),
         &crate::model::target::TargetId::bare("gfx942"),
@@ -248,7 +248,7 @@ pub fn fat_binary(bytes: &[u8]) {
     use crate::formats::{binary::Region, bundle::Hashes};
     use crate::model::code_object::{HostSections, ObjectFile};
     if let Ok(sections) = HostSections::find(Region::memory(bytes)) {
-        let _ = ObjectFile::parse_host(sections, Hashes::Verify);
+        let _ = ObjectFile::parse_host(sections, Hashes::Verify(&Default::default()));
     }
 }
 

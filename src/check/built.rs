@@ -13,6 +13,7 @@ use crate::finding::Report;
 use crate::formats::binary::BinaryError;
 use crate::formats::budget;
 use crate::formats::bundle::Hashes;
+use crate::formats::hash_queue::HashQueue;
 use crate::input::inventory::Entry;
 use crate::model::code_object::ObjectFile;
 use crate::model::kind::Kind;
@@ -96,9 +97,10 @@ impl Job for &LibraryFile {
     }
 }
 
-fn hashes(context: &Context<'_>) -> Hashes {
+/// `queue` must be dropped before the rules see what was read.
+fn hashes<'a>(context: &Context<'_>, queue: &'a HashQueue) -> Hashes<'a> {
     if context.settings.manifest && context.wants(&object::damage::WRONG_HASH) {
-        Hashes::Verify
+        Hashes::Verify(queue)
     } else {
         Hashes::Skip
     }

@@ -10,7 +10,8 @@ use std::thread::{self, ThreadId};
 use super::binary::BinaryError;
 
 /// Leaves room under 512 MiB for what is kept of a library the size of hipBLASLt's.
-static SHARED: Budget = Budget::new(320 << 20);
+pub(super) const LIMIT: usize = 320 << 20;
+static SHARED: Budget = Budget::new(LIMIT);
 
 /// An empty buffer with room for `size` bytes. Waits while other threads hold the budget.
 pub(crate) fn lease(size: u64) -> Result<Buffer, BinaryError> {
@@ -116,6 +117,12 @@ impl Deref for Buffer {
 impl DerefMut for Buffer {
     fn deref_mut(&mut self) -> &mut Vec<u8> {
         &mut self.bytes
+    }
+}
+
+impl AsRef<[u8]> for Buffer {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
     }
 }
 

@@ -1,9 +1,8 @@
 //! Clang's offload bundles, plain and compressed (`CCOB`), which hold one image for each target.
 
-use md5::{Digest, Md5};
-
 use super::binary::{BinaryError, Region, little_endian};
 use super::compression::{self, Codec};
+use super::hash_queue::{HashMatches, HashQueue};
 
 pub(crate) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 pub(crate) const COMPRESSED_MAGIC: &[u8] = b"CCOB";
@@ -22,26 +21,27 @@ const MAX_ENTRIES: u64 = 1024;
 const MAX_ID_LENGTH: u64 = 1024;
 
 /// Whether to compare a compressed bundle with its hash, which costs more than decompressing it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Hashes {
+#[derive(Clone, Copy)]
+pub(crate) enum Hashes<'a> {
     Skip,
-    Verify,
+    /// The answers are there once the queue has been dropped.
+    Verify(&'a HashQueue),
 }
 
 /// What is known of a bundle once its entries have been visited.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Bundle {
     /// Its bytes in the file.
     pub(crate) length: u64,
     pub(crate) compression: Option<Compression>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Compression {
     pub(crate) version: u16,
     pub(crate) codec: Codec,
-    /// `None` if it was not verified.
-    pub(crate) hash_matches: Option<bool>,
+    /// Never set if it is not verified.
+    pub(crate) hash_matches: HashMatches,
 }
 
 /// Receives each entry's id, such as `hipv4-amdgcn-amd-amdhsa--gfx908`, and its bytes.
@@ -50,7 +50,7 @@ pub(crate) type Visitor<'v> = dyn FnMut(&str, Region<'_>) -> Result<(), BinaryEr
 /// Visits the entries of the bundle that `region` starts with.
 pub(crate) fn read(
     region: Region<'_>,
-    hashes: Hashes,
+    hashes: Hashes<'_>,
     visit: &mut Visitor<'_>,
 ) -> Result<Bundle, BinaryError> {
     if *region.head(COMPRESSED_MAGIC.len() as u64)? == *COMPRESSED_MAGIC {
@@ -68,7 +68,7 @@ pub(crate) fn read(
 /// Steps by declared sizes: a magic number may occur by chance inside compressed data.
 pub(crate) fn read_sequence(
     mut region: Region<'_>,
-    hashes: Hashes,
+    hashes: Hashes<'_>,
     mut visit: impl FnMut(usize, &str, Region<'_>) -> Result<(), BinaryError>,
 ) -> Result<Vec<Bundle>, BinaryError> {
     let mut bundles = Vec::new();
@@ -79,8 +79,7 @@ pub(crate) fn read_sequence(
                 let bundle = read(region, hashes, &mut |id, image| {
                     visit(bundles.len(), id, image)
                 })?;
-                bundles.push(bundle);
-                bundle.length
+                bundles.push_mut(bundle).length
             }
             padding => padding.unwrap_or(head.len()) as u64,
         };
@@ -133,7 +132,7 @@ fn read_plain(region: Region<'_>, visit: &mut Visitor<'_>) -> Result<u64, Binary
 
 fn read_compressed(
     region: Region<'_>,
-    hashes: Hashes,
+    hashes: Hashes<'_>,
     visit: &mut Visitor<'_>,
 ) -> Result<Bundle, BinaryError> {
     const HEADER: &str = "the compressed bundle's header";
@@ -169,6 +168,9 @@ fn read_compressed(
     let header_length = (hash_offset + HASH_SIZE) as u64;
     let header = region.read(0, header_length, HEADER)?;
     let declared = little_endian(&header, 8 + total_width, size_width);
+    if let Hashes::Verify(queue) = hashes {
+        queue.make_room(declared);
+    }
     let (payload, length) = if version == 1 {
         let (payload, used) =
             compression::decompress_leading(codec, region.after(header_length), declared)?;
@@ -189,8 +191,10 @@ fn read_compressed(
         )
     };
     read_plain(Region::memory(&payload), visit)?;
-    let hash_matches = (hashes == Hashes::Verify)
-        .then(|| Md5::digest(&*payload)[..HASH_SIZE] == header[hash_offset..]);
+    let hash_matches = match hashes {
+        Hashes::Skip => HashMatches::default(),
+        Hashes::Verify(queue) => queue.add(payload, &header[hash_offset..]),
+    };
     Ok(Bundle {
         length,
         compression: Some(Compression {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::check::Context;
 use crate::finding::Report;
+use crate::formats::hash_queue::HashQueue;
 use crate::input::inventory::Entry;
 use crate::model::code_object::{Container, ObjectFile};
 use crate::model::host_library::host_product;
@@ -116,10 +117,9 @@ fn find_library(
 }
 
 fn read_code(context: &Context<'_>, path: &Path, report: &mut Report) -> Option<ObjectFile> {
-    match context
-        .workspace
-        .read_host_code(path, super::hashes(context))
-    {
+    let code =
+        (context.workspace).read_host_code(path, super::hashes(context, &HashQueue::default()));
+    match code {
         Ok(Ok(code)) => return code,
         Ok(Err(error)) => {
             let about = ObjectContext {

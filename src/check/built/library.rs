@@ -67,9 +67,9 @@ pub(super) fn check(
 
 /// Reads the files that are for the `requested` targets, or all of them if there are none.
 fn read(context: &Context<'_>, library: &mut Library, requested: &[TargetId], report: &mut Report) {
-    let hashes = super::hashes(context);
     let mut read = |files: &[&LibraryFile]| {
-        let contents = context.each("library", files, report, |file, _| {
+        let contents = context.each_with("library", files, report, |queue, file, _| {
+            let hashes = super::hashes(context, queue);
             context.workspace.read_contents(file, hashes)
         });
         // A reader that panicked has its finding.

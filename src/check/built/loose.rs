@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::check::Context;
 use crate::finding::Report;
+use crate::formats::hash_queue::HashQueue;
 use crate::input::inventory::Entry;
 use crate::model::kind::Kind;
 use crate::model::library::name;
@@ -43,7 +44,7 @@ fn check_file(context: &Context<'_>, entry: &Entry, report: &mut Report) {
     }
     file.contents = context
         .workspace
-        .read_contents(&file, super::hashes(context));
+        .read_contents(&file, super::hashes(context, &HashQueue::default()));
     let expected = context.with_checkout_features(&file.path, expected);
     let twin = name::xnack_twin(&file.name).map(|twin| file.path.with_file_name(twin));
     let about = ObjectContext {

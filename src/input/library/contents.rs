@@ -22,7 +22,7 @@ use crate::model::library::{Contents, LibraryFile};
 use crate::model::target::TargetId;
 
 impl Workspace {
-    pub(crate) fn read_contents(&self, file: &LibraryFile, hashes: Hashes) -> Contents {
+    pub(crate) fn read_contents(&self, file: &LibraryFile, hashes: Hashes<'_>) -> Contents {
         let contents = if file.role.is_code() {
             self.with_bytes(&file.path, |region| ObjectFile::parse(region, hashes))
                 .map(Contents::Code)

@@ -26,7 +26,7 @@ impl Workspace {
     pub(crate) fn read_host_code(
         &self,
         path: &Path,
-        hashes: Hashes,
+        hashes: Hashes<'_>,
     ) -> Result<Result<Option<ObjectFile>, BinaryError>, BinaryError> {
         self.with_bytes(path, |region| {
             Ok(ObjectFile::parse_host(HostSections::find(region)?, hashes))

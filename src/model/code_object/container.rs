@@ -70,7 +70,7 @@ type Visitor<'v> = dyn FnMut(&str, Option<&str>, Region<'_>) -> Result<(), Binar
 /// Visits the images of a file that should be nothing but device code.
 pub(super) fn visit(
     file: Region<'_>,
-    hashes: Hashes,
+    hashes: Hashes<'_>,
     visit: &mut Visitor<'_>,
 ) -> Result<Container, BinaryError> {
     let head = file.signature()?;
@@ -106,7 +106,7 @@ pub(super) fn visit(
 /// Visits the images of a host binary's bundles, each of which is a unit.
 pub(super) fn visit_fat_binary(
     bundles: Region<'_>,
-    hashes: Hashes,
+    hashes: Hashes<'_>,
     visit: &mut Visitor<'_>,
 ) -> Result<Vec<Bundle>, BinaryError> {
     bundle::read_sequence(bundles, hashes, |number, id, image| {

@@ -38,7 +38,7 @@ impl ObjectFile {
     }
 
     /// Reads a file that should be nothing but device code.
-    pub(crate) fn parse(region: Region<'_>, hashes: Hashes) -> Result<Self, BinaryError> {
+    pub(crate) fn parse(region: Region<'_>, hashes: Hashes<'_>) -> Result<Self, BinaryError> {
         let mut file = Self::empty();
         file.container = container::visit(region, hashes, &mut |unit, label, image| {
             file.add(unit, label, image)
@@ -52,7 +52,7 @@ impl ObjectFile {
     /// Reads the device code of a host binary. `None` if it has none.
     pub(crate) fn parse_host(
         sections: HostSections<'_>,
-        hashes: Hashes,
+        hashes: Hashes<'_>,
     ) -> Result<Option<Self>, BinaryError> {
         let mut file = Self::empty();
         if let Some(reference) = sections.reference()? {

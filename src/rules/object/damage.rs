@@ -105,9 +105,9 @@ fn check_hashes(file: &ObjectFile, about: &ObjectContext<'_>, report: &mut Repor
     for compression in file
         .bundles()
         .iter()
-        .filter_map(|bundle| bundle.compression)
+        .filter_map(|bundle| bundle.compression.as_ref())
     {
-        match compression.hash_matches {
+        match compression.hash_matches.get() {
             Some(true) => {}
             Some(false) => {
                 let what = "does not match the hash in its header, \

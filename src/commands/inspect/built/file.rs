@@ -116,7 +116,7 @@ fn code(look: &Look<'_>, code: &ObjectFile, product: Option<Product>) -> Value {
     let compressions = code
         .bundles()
         .iter()
-        .filter_map(|bundle| bundle.compression)
+        .filter_map(|bundle| bundle.compression.as_ref())
         .map(|it| format!("{} (version {})", it.codec.name(), it.version));
     let search_paths: &[String] = match &code.container {
         Container::SplitHost(reference) => &reference.kpack_search_paths,
