@@ -41,7 +41,9 @@ def configs(folder: Path, count: int) -> Arguments:
 
 
 def waivers(folder: Path, count: int) -> Arguments:
-    lines = (f"- {{rule: config/, paths: [{it}/config.yaml], reason: why}}\n" for it in range(count))
+    lines = (
+        f"- {{rule: config/, paths: [{it}/config.yaml], reason: why}}\n" for it in range(count)
+    )
     write(folder / ".tl-lint.yaml", "version: 1\nwaivers:\n" + "".join(lines))
     return configs(folder, count)
 

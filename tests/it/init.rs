@@ -69,7 +69,9 @@ fn a_second_run_changes_nothing_and_accepts_no_new_fault() {
     let files = || [CONFIG, BASELINE].map(|it| project.read(it));
     let before = files();
     project.write("new.yaml", BAD);
-    assert!(init(&project, &["--output", CONFIG]).contains("Kept .tl-lint-baseline.yaml."));
+    assert!(init(&project, &[]).contains("Kept .tl-lint-baseline.yaml."));
+    let ran = project.run(&["init", "--output", CONFIG]);
+    ran.refused(&["holds settings of tl-lint"]);
     let ran = project.run(&["init", "--gpu-targets=gfx942"]);
     ran.refused(&["overwrites nothing", "`gpu-targets`"]);
     assert_eq!(files(), before);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use amdgpu::Processor;
 
-use super::{read_files, read_reachable_catalogs};
+use super::reading::{read_files, read_reachable_catalogs};
 use crate::formats::host_library::Error;
 use crate::input::inventory::Inventory;
 use crate::input::workspace::Workspace;

@@ -118,8 +118,9 @@ fn a_hundred_thousand_findings_stay_readable() {
     let human = project.run(&[]).stdout;
     assert!(human.lines().count() < 300, "{human}");
     for rest in [
-        "99990 more errors of logic/row-out-of-range",
-        "190 more errors of config/unknown-global-parameter",
+        "100000  logic/row-out-of-range",
+        "200  config/unknown-global-parameter",
+        "Not shown: 100180 errors",
     ] {
         assert!(human.contains(rest), "{human}");
     }
