@@ -18,6 +18,7 @@ pub(crate) static FAMILY: Family = Family {
         &REFUSED_BY_DRIVER,
         &RUNAWAY_KERNEL,
         &SIZE_LIMIT,
+        &SPLIT_OVERRIDE,
         &STRAY_ACCESS,
         &WRONG_RESULT,
     ],
@@ -68,6 +69,22 @@ declare_rule! {
     /// Give the solution the predicate that the finding names, so that another one is chosen. Or
     /// mend the kernel, where a count or an offset has too few bits.
     SIZE_LIMIT = "run/size-limit", Warning
+}
+
+declare_rule! {
+    /// ## What it does
+    /// In `tl-lint run`, reports a solution that splits its sum, lets the application choose another
+    /// split, and fails if that is 1.
+    ///
+    /// ## Why it matters
+    /// An application that tunes `splitK` through hipBLASLt's extension API may choose 1. The kernel
+    /// then runs its own epilogue, which a helper kernel stands in for at the solution's own split.
+    ///
+    /// ## How to fix
+    /// Set `SupportUserGSU: false` in the solution's `InternalSupportParams`, so that the runtime
+    /// refuses another split. Or mend the generator, which may have left out code that only a split
+    /// of 1 needs.
+    SPLIT_OVERRIDE = "run/split-override", Warning
 }
 
 declare_rule! {

@@ -28,6 +28,7 @@ pub(super) fn record(
             record_failure(batch, entry, failure, attempt, request, report)
         }));
     record_size_limits(batch, entry, attempts, request, report);
+    record_split_failure(batch, entry, attempts, request, report);
     let outcomes = || attempts.iter().map(|attempt| &attempt.outcome);
     outcomes().for_each(|outcome| note_coverage(batch, outcome, report));
     let files = attempts
@@ -179,6 +180,35 @@ fn record_size_limits(
             report.add(occurrence);
         }
     }
+}
+
+/// Of the first variant that has one, unless the solution's own split fails in the same way.
+fn record_split_failure(
+    batch: &Batch<'_>,
+    entry: Entry<'_>,
+    attempts: &[Attempt<'_>],
+    request: &Request,
+    report: &mut Report,
+) {
+    let found = attempts.iter().find_map(|attempt| {
+        let failure = attempt.outcome.split_failure.as_ref()?;
+        let is_new = (attempt.outcome.failures.iter()).all(|it| it.kind != failure.kind);
+        is_new.then_some((attempt, failure))
+    });
+    let (Entry::Solution(solution), Some((attempt, failure))) = (entry, found) else {
+        return;
+    };
+    let (index, processor) = (solution.index, batch.processor());
+    let message = format!("solution {index} for {processor}: {}", failure.reason);
+    let repeat = command(request, batch, entry, attempt);
+    report.add(
+        (rules::SPLIT_OVERRIDE.in_file(&batch.catalog.path, message))
+            .subject(entry.kernel())
+            .cause(processor)
+            .help(format!(
+                "build it with `SupportUserGSU: false`; repeat it with: {repeat}"
+            )),
+    );
 }
 
 /// The verdict and the rule of a failure. `None` if it is no fault of the kernel's.

@@ -34,7 +34,7 @@ pub(crate) struct Case {
     /// How many workgroups share one sum.
     pub(super) gsu: usize,
     /// Whether the application chose that number, in place of the solution's own.
-    pub(super) is_tuned: bool,
+    pub(crate) overrides_split: bool,
     /// How many workgroups share all tiles, in a persistent or Stream-K kernel.
     pub(super) shared_grid: usize,
     /// The tiles to execute, if the operands are too large to exist.
@@ -138,7 +138,7 @@ impl fmt::Display for Case {
         if *activation != Activation::None {
             write!(f, ", {}", Encoding::of(*activation).title)?;
         }
-        if self.is_tuned {
+        if self.overrides_split {
             write!(f, ", split-K set to {}", self.gsu)?;
         }
         if self.vector_axis == Axis::N {

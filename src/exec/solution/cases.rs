@@ -128,7 +128,7 @@ impl Solution {
             vector_axis: if is_along_n { Axis::N } else { Axis::M },
             is_in_place: demands.is_in_place,
             gsu: 1,
-            is_tuned: false,
+            overrides_split: false,
             shared_grid: 1,
             excerpt: None,
         };

@@ -133,7 +133,7 @@ impl Solution {
         let size = demands.fit(Size { m, n, k, batch: 1 });
         let mut case = self.case(Purpose::Plain, activation, Some(size), demands)?;
         if let Some(gsu) = gsu {
-            (case.gsu, case.is_tuned) = (gsu, true);
+            (case.gsu, case.overrides_split) = (gsu, true);
             case.shared_grid = self.shared_grid_for(&case);
         }
         let problem = &mut case.problems[0];

@@ -24,7 +24,11 @@ impl Trial<'_> {
             };
             let before = self.executor.reached();
             let execution = self.judge(&case, grid, BackEnd::Interpreter);
-            self.result.add(execution);
+            if case.overrides_split {
+                self.result.add_with_other_split(execution);
+            } else {
+                self.result.add(execution);
+            }
             if self.executor.reached() != before {
                 series.push_back(cases);
             }

@@ -10,6 +10,8 @@ use crate::exec::execution::Execution;
 use crate::exec::plan::CodeId;
 use crate::exec::solution::Grid;
 
+const OTHER_SPLIT: &str = "a split of 1 in kernels that need something unsupported for it";
+
 /// How outputs compare with the reference, whatever else the kernel did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Accuracy {
@@ -37,6 +39,8 @@ pub(crate) struct TrialResult {
     pub(crate) failures: Vec<Failure>,
     /// Failures that need an extreme size. They count for nothing else here.
     pub(crate) size_limits: Vec<SizeLimit>,
+    /// The gravest failure that needs the application to choose the split. Nor does this count.
+    pub(crate) split_failure: Option<Failure>,
     /// The worst over all problems. `None` if a kernel did not finish, or none was started.
     pub(crate) result: Option<Accuracy>,
     /// Whether the kernel was started at all.
@@ -68,6 +72,20 @@ impl TrialResult {
         }
         self.failures.sort_by_key(|it| Reverse(it.kind));
         self.is_right()
+    }
+
+    /// Takes in a problem whose sum is split as the application chose, not as the solution does.
+    pub(crate) fn add_with_other_split(&mut self, execution: Execution) {
+        for failure in execution.failures {
+            let is_known = self.failures.iter().any(|it| it.kind == failure.kind);
+            if failure.kind == FailureKind::Unsupported {
+                self.unexercised.push(OTHER_SPLIT);
+            } else if !is_known
+                && self.split_failure.as_ref().map(|it| it.kind) < Some(failure.kind)
+            {
+                self.split_failure = Some(failure);
+            }
+        }
     }
 
     /// Whether every problem so far has finished, and none is wrong.

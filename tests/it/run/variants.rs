@@ -201,3 +201,13 @@ fn an_unknown_order_of_tiles_is_no_size_limit() {
     assert!(!ran.stdout.contains("fails from M = N"), "{ran:?}");
     assert!(ran.stdout.contains("tiles in an unknown way"), "{ran:?}");
 }
+
+#[test]
+fn a_kernel_that_ignores_the_applications_split_gets_a_warning_and_keeps_its_verdict() {
+    // The kernel always splits in three.
+    let ran = run(&replaced(LITE, b"gsu: false", b"gsu: true"), SPLIT);
+    ran.shows("run/split-override", &["solution 0", "split-K set to 1"]);
+    assert_eq!(ran.json["runs"][0]["verdict"], "exact");
+    assert_eq!(ran.status, 0, "{ran:?}");
+    run(&library(), SPLIT).quiet("run/split-override");
+}
