@@ -23,7 +23,7 @@ keys! {
     InterleaveAlpha InternalSupportParams KernelLanguage KernelNameMin LDSTrInst
     LdsBlockSizePerPadA LdsBlockSizePerPadB LdsNumBytes LdsNumElements LocalReadVectorWidth
     LocalReadVectorWidthA LocalReadVectorWidthB LocalSplitU MFMA_BF16_1K MIArchVgpr MIBlock
-    MIInputPerThread MIInputPerThreadMetadata MIWaveGroup MIWaveTile MacroTile0 MacroTile1
+    MIInputPerThread MIInputPerThreadA MIInputPerThreadMetadata MIWaveGroup MIWaveTile MacroTile0 MacroTile1
     MatrixInstB MatrixInstBM MatrixInstK MatrixInstM MatrixInstN MatrixInstruction NoReject
     NumLoadsCoalescedA NumLoadsCoalescedB NumThreads PrefetchGlobalRead
     PrefetchLocalRead ProblemType ScheduleIterAlg ScheduleLocalWrite SolutionIndex SolutionNameMin

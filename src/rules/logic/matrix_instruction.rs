@@ -59,6 +59,9 @@ pub(super) fn check(file: &File<'_>, solution: &Solution<'_>, report: &mut Repor
         {
             (fault, Severity::Warning)
         }
+        (None, Some(fault @ (Key::MIInputPerThread, _))) if keeps_reads(file, solution) => {
+            (fault, Severity::Warning)
+        }
         (Some(fault), _) | (None, Some(fault)) => (fault, Severity::Error),
         (None, None) => return,
     };
@@ -75,6 +78,28 @@ fn has_own_block(solution: &Solution<'_>) -> bool {
     block.is_some_and(|[m, n, k, blocks, ..]| {
         solution.integers(Key::MatrixInstruction) == Some([m, n, k, blocks])
     })
+}
+
+/// Whether a wrong `MIInputPerThread` still gives the right kernel. The 2024 generator takes the
+/// operands from `MIInputPerThreadA` and `B`, and from this only how many one read from LDS serves.
+fn keeps_reads(file: &File<'_>, solution: &Solution<'_>) -> bool {
+    let keys = [
+        Key::MIInputPerThread,
+        Key::MIInputPerThreadA,
+        Key::LocalReadVectorWidth,
+    ];
+    let [Some(written @ 2..), Some(own @ 2..), Some(width)] = keys.map(|it| solution.integer(it))
+    else {
+        return false;
+    };
+    let skips_lds = |key| solution.flag(key) == Some(true);
+    file.logic.dialect.name == Dialect::Lite2024
+        && !file.logic.problem_type.flag("Sparse")
+        && !skips_lds(Key::DirectToVgprA)
+        && !skips_lds(Key::DirectToVgprB)
+        && written != own
+        && width >= own
+        && width / written == width / own
 }
 
 pub(super) fn note_unknown(file: &File<'_>, report: &mut Report) {

@@ -130,7 +130,12 @@ fn judge(file: &File<'_>, field: Field<'_>) -> Option<Occurrence> {
     if dialect.vocabularies().any(is_newer) {
         return None;
     }
-    let rule = if parameter.advisory {
+    // The 2024 build takes an unknown activation for none, which is right where it is switched off.
+    let switch = file.logic.problem_fields.get("Activation");
+    let is_unused = field.key == "ActivationType"
+        && dialect.name == Dialect::Lite2024
+        && switch.is_some_and(|it| !it.value.is_truthy());
+    let rule = if parameter.advisory || is_unused {
         &INVALID_VALUE
     } else {
         &INVALID_PROBLEM_TYPE

@@ -29,6 +29,16 @@ fn a_value_that_the_generator_replaces() {
         ("MatrixInstBM: 0", "logic/matrix-instruction", 0),
         ("MIInputPerThreadMetadata: 1", "logic/matrix-instruction", 0),
         ("MIInputPerThread: 1", "logic/matrix-instruction", 1),
+        (
+            "MIInputPerThread: 3; MIInputPerThreadA: 4; LocalReadVectorWidth: 4",
+            "logic/matrix-instruction",
+            0,
+        ),
+        (
+            "MIInputPerThread: 2; MIInputPerThreadA: 4; LocalReadVectorWidth: 4",
+            "logic/matrix-instruction",
+            1,
+        ),
     ] {
         let file = LogicFile::lite_2024().solution(1, entries);
         assert_status(&file.list_form(), rule, status);
@@ -54,6 +64,15 @@ fn a_switch_of_the_problem_type_with_no_value() {
     };
     assert_status(&text("StochasticRounding: null"), "logic/invalid-value", 0);
     assert_status(&text("UseBeta: null"), "logic/invalid-problem-type", 1);
+}
+
+#[test]
+fn a_misspelt_activation_that_is_switched_off() {
+    let text = |entries| LogicFile::lite_2024().problem(entries).list_form();
+    let off = text("Activation: false; ActivationType: NONE");
+    assert_status(&off, "logic/invalid-value", 0);
+    let on = text("Activation: true; ActivationType: ALL");
+    assert_status(&on, "logic/invalid-problem-type", 1);
 }
 
 #[test]

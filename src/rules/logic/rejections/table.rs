@@ -122,7 +122,7 @@ fn with_instruction(kernel: &Kernel<'_>) -> Result<(), Rejection> {
     reject! {
         file.family.matrix_unit == MatrixUnit::Mfma && is_narrow && !file.accumulates_wider
             => MatrixInstruction, "a matrix instruction for narrow inputs needs `HighPrecisionAccumulate`";
-        kernel.get(InterleaveAlpha) == 1 => InterleaveAlpha, "a matrix instruction rules out `InterleaveAlpha`";
+        kernel.is_on(InterleaveAlpha) => InterleaveAlpha, "a matrix instruction rules out `InterleaveAlpha`";
         kernel.get(TransposeLDS) == 1 && file.sides.iter().all(|it| !it.is_along_k)
             => TransposeLDS, "`TransposeLDS: 1` needs an operand in which K is contiguous";
     }
