@@ -6,5 +6,5 @@ mod listing;
 mod reading;
 mod releases;
 
-pub(crate) use self::reading::{Targeted, read_all_for, read_files, read_reachable_catalogs};
+pub(crate) use self::reading::{Targeted, read_all_for};
 pub(crate) use self::releases::Releases;

@@ -40,7 +40,7 @@ impl Watch {
             stage: Stage::Resting,
             countdown: REST,
             place: 0,
-            scalars: [0; 256],
+            scalars: [0; _],
             vectors: Vec::new(),
         }
     }

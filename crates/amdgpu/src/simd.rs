@@ -11,7 +11,7 @@ use crate::wave::Wave;
 /// The vector instructions of the host that a loop may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Simd {
-    /// Set only where the processor has AVX2, FMA and F16C. All unsafe code here rests on that.
+    /// Set only where the processor has AVX2, FMA, F16C and BMI. All unsafe code here rests on that.
     avx2: bool,
 }
 
@@ -31,6 +31,8 @@ impl Simd {
         if is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("fma")
             && is_x86_feature_detected!("f16c")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
         {
             return Self { avx2: true };
         }
@@ -55,7 +57,7 @@ impl Simd {
 }
 
 #[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2,fma,f16c")]
+#[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2")]
 #[inline(never)]
 fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
     work()
@@ -108,7 +110,7 @@ fn portable_handler<W: Work>(wave: &mut Wave, step: &Step, shared: &mut Shared<'
 }
 
 #[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2,fma,f16c")]
+#[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2")]
 fn avx2_handler<W: Work>(wave: &mut Wave, step: &Step, shared: &mut Shared<'_>) -> Executed {
     W::run(Simd { avx2: true }, wave, step, shared)
 }

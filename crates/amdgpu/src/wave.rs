@@ -97,7 +97,9 @@ pub(crate) fn join(low: u32, high: u32) -> u64 {
     u64::from(low) | u64::from(high) << 32
 }
 
-pub(crate) type Scalars = [u32; 256];
+/// Any slot has room for the longest load. So a pair is one load or store, which a later one can take
+/// straight from the host's store buffer.
+pub(crate) type Scalars = [u32; 256 + 16];
 
 pub(crate) struct Wave {
     pub(crate) scalars: Scalars,
@@ -112,7 +114,7 @@ pub(crate) struct Wave {
 impl Wave {
     pub(crate) fn new() -> Self {
         Self {
-            scalars: [0; 256],
+            scalars: [0; _],
             rows: 1,
             vectors: Vec::new(),
             private: Vec::new(),
@@ -144,24 +146,27 @@ impl Wave {
     /// The `index`th word from `slot` on.
     #[inline(always)]
     pub(crate) fn word(&self, slot: Slot, index: usize) -> u32 {
-        self.scalars[usize::from(slot.wrapping_add(index as Slot))]
+        self.scalars[usize::from(slot) + index]
     }
 
     #[inline(always)]
     pub(crate) fn set_word(&mut self, slot: Slot, index: usize, value: u32) {
-        self.scalars[usize::from(slot.wrapping_add(index as Slot))] = value;
+        self.scalars[usize::from(slot) + index] = value;
     }
 
     #[inline(always)]
     pub(crate) fn set_pair(&mut self, slot: Slot, value: u64) {
-        self.set_word(slot, 0, value as u32);
-        self.set_word(slot, 1, (value >> 32) as u32);
+        let words = [value as u32, (value >> 32) as u32];
+        self.scalars[slot.into()..][..2].copy_from_slice(&words);
     }
 
     /// A lane mask, of which a 32-lane wave has only the low word.
     #[inline(always)]
     pub(crate) fn mask(&self, slot: Slot) -> u64 {
-        join(self.word(slot, 0), self.word(slot, 1)) & u64::MAX >> (64 - self.lanes())
+        match self.rows {
+            1 => self.word(slot, 0).into(),
+            _ => join(self.word(slot, 0), self.word(slot, 1)),
+        }
     }
 
     #[inline(always)]
@@ -174,7 +179,7 @@ impl Wave {
 
     #[inline(always)]
     pub(crate) fn exec(&self, row: usize) -> u32 {
-        self.word(EXEC, row)
+        self.word(EXEC, row % 2)
     }
 
     /// What all lanes share of one word of a source.

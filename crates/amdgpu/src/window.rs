@@ -92,7 +92,7 @@ impl<'a> Window<'a> {
     #[inline(always)]
     pub(crate) fn holds(self, simd: Simd, offsets: &Lanes, bytes: usize) -> u32 {
         match self.last_offset(bytes) {
-            Some(last) => simd.mask_where(|lane| offsets[lane] <= last),
+            Some(last) => simd.below(offsets, last + 1),
             None => 0,
         }
     }
@@ -110,6 +110,10 @@ impl<'a> Window<'a> {
         let Some(last) = self.last_offset(N) else {
             return words;
         };
+        // An edge tile sends whole rows out of range.
+        if offsets[0] > last && self.holds(simd, offsets, N) == 0 {
+            return words;
+        }
         let inside = simd.lanes(|lane| offsets[lane].min(last));
         // Offsets that are read back from memory cost less than those taken out of a vector.
         let inside = std::hint::black_box(&inside);

@@ -1,4 +1,4 @@
-//! Further problems of one tile each, for the code that the first ones may not have reached.
+//! Further problems of one tile or four, for the code that the first ones may not have reached.
 
 use super::cases::Purpose;
 use super::demands::Demands;
@@ -14,7 +14,9 @@ struct Mix {
     /// `None` stands for a value that no kernel has a shortcut for.
     alpha: Option<f64>,
     beta: Option<f64>,
-    /// The rows and columns that the tile lacks.
+    /// The tiles along M and along N.
+    tiles: usize,
+    /// The rows and columns that the last tile lacks.
     missing: [usize; 2],
     /// The whole passes of the loop for each part of the sum, and the steps of its tail.
     passes: usize,
@@ -33,18 +35,30 @@ const fn mix(alpha: Option<f64>, beta: Option<f64>, missing: [usize; 2], k: [usi
     Mix {
         alpha,
         beta,
+        tiles: 1,
         missing,
         passes,
         tail,
     }
 }
 
+/// Whole tiles that are not the first, so that a workgroup's own offsets count.
+const fn four_tiles(alpha: Option<f64>, beta: Option<f64>) -> Mix {
+    Mix {
+        tiles: 2,
+        ..mix(alpha, beta, WHOLE, [1, 0])
+    }
+}
+
 /// Each is tried once. Loops that prefetch leave by another way after one, two or three passes.
 /// Alpha is never 0, since the libraries then launch another problem, with K of 0.
-const FACTORS: [Mix; 5] = [
-    mix(ANY, ZERO, WHOLE, [1, 0]),
+const FACTORS: [Mix; 7] = [
+    four_tiles(ANY, ZERO),
     mix(ONE, ANY, WHOLE, [3, 0]),
-    mix(ONE, ZERO, WHOLE, [1, 0]),
+    four_tiles(ONE, ZERO),
+    // Only its edge keeps each of these from the fast epilogue.
+    mix(ONE, ZERO, [1, 0], [1, 0]),
+    mix(ONE, ZERO, [0, 1], [2, 0]),
     mix(ONE, ZERO, [1, 0], [2, 1]),
     mix(ONE, ONE, [0, 1], [1, 2]),
 ];
@@ -92,26 +106,26 @@ impl Solution {
 
         let mut series = Vec::from(FACTORS.map(|mix| Vec::from_iter(case(mix, usual))));
         series.extend(EDGES.map(|mix| Vec::from_iter(case(mix, relu.unwrap_or(usual)))));
-        for axis in [Axis::M, Axis::N] {
+        // The fast epilogue loads the bias with code of its own.
+        let [general, .., fast] = EPILOGUES;
+        for (axis, mix) in [(Axis::M, general), (Axis::N, general), (Axis::M, fast)] {
             let with_bias = |name| {
-                let mut case = case(EPILOGUES[0], usual)?;
+                let mut case = case(mix, usual)?;
                 (case.bias_type, case.vector_axis) = (self.element(name).ok()?, axis);
                 Some(self.with_vectors(case))
             };
             if axis == Axis::M || kind.has_vector_along_either_axis() {
-                // With its own split, the first type has run along both axes, and the last along M.
-                let untried = kind
-                    .bias_types
-                    .iter()
-                    .rev()
-                    .skip(usize::from(axis == Axis::M && gsu.is_none()));
+                // With its own split, the last type has run along M, in an edge tile.
+                let has_run = axis == Axis::M && gsu.is_none() && mix.missing != WHOLE;
+                let untried = kind.bias_types.iter().rev().skip(usize::from(has_run));
                 series.push(untried.filter_map(|name| with_bias(name)).collect());
             }
         }
         let activated = |mix| Vec::from_iter(others.iter().filter_map(|&it| case(mix, it)));
         series.extend(EPILOGUES.map(activated));
         let edge = |missing| case(mix(ANY, ZERO, [missing; 2], [1, missing]), usual);
-        series.push((2..WIDEST_LOAD).filter_map(edge).collect());
+        // The mixes above lack up to three.
+        series.push((4..WIDEST_LOAD).filter_map(edge).collect());
         Ok(series)
     }
 
@@ -125,7 +139,7 @@ impl Solution {
         let mapping = &self.listed.mapping;
         let [m, n] = [0, 1].map(|axis| {
             let extent = mapping.macro_tile[axis] as usize;
-            extent - mix.missing[axis] % extent
+            mix.tiles * extent - mix.missing[axis] % extent
         });
         let parts = gsu.unwrap_or(mapping.global_split.max(1) as usize);
         let tail = mix.tail.min(self.depth() - 1);

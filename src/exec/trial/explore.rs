@@ -10,12 +10,13 @@ use crate::exec::solution::Grid;
 const EFFORT: u64 = 3;
 
 impl Trial<'_> {
-    /// Takes a case from each series in turn, and drops a series when its case reaches nothing new.
+    /// Takes a case from each series in turn, and drops a series when two in a row reach nothing
+    /// new. One alone may only repeat what another problem had.
     pub(super) fn explore(&mut self, grid: Grid, first_cost: u64) -> Result<(), Failure> {
         let last = self.executor.instructions() + EFFORT * first_cost;
         let series = self.solution.series(self.setup.seed)?;
-        let mut series = VecDeque::from_iter(series.into_iter().map(Vec::into_iter));
-        while let Some(mut cases) = series.pop_front() {
+        let mut series = VecDeque::from_iter(series.into_iter().map(|it| (it.into_iter(), true)));
+        while let Some((mut cases, was_new)) = series.pop_front() {
             if !self.result.is_right() || self.executor.instructions() > last {
                 break;
             }
@@ -29,8 +30,9 @@ impl Trial<'_> {
             } else {
                 self.result.add(execution);
             }
-            if self.executor.reached() != before {
-                series.push_back(cases);
+            let is_new = self.executor.reached() != before;
+            if is_new || was_new {
+                series.push_back((cases, is_new));
             }
         }
         Ok(())

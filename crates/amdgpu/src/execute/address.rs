@@ -94,9 +94,9 @@ pub(crate) fn buffer(
         let mut missed = 0;
         for row in 0..wave.rows {
             let own = wave.row(step.source(0).row(), 0, row);
-            let offsets = Lanes::from_fn(|lane| own[lane].min(!common) + common);
-            let moved = Lanes::from_fn(|lane| offsets[lane].wrapping_sub(before));
-            let mask = simd.mask_where(|lane| (offsets[lane] < in_range) & (moved[lane] >= inside));
+            let offsets = simd.lanes(|lane| own[lane].min(!common) + common);
+            let moved = simd.lanes(|lane| offsets[lane].wrapping_sub(before));
+            let mask = simd.below(&offsets, in_range) & !simd.below(&moved, inside);
             missed |= u64::from(mask) << (ROW * row % 64);
             shared.reach.offsets[row % 2] = moved;
         }

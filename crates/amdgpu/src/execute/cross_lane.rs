@@ -13,7 +13,8 @@ fn all_lanes(wave: &Wave, source: Source, word: usize) -> [u32; 64] {
 }
 
 pub(crate) fn read_first(wave: &mut Wave, step: &Step, _: &mut Shared<'_>) -> Executed {
-    let lane = set_lanes(wave.mask(EXEC)).next().unwrap_or(0);
+    // With no lane enabled, it is the first.
+    let lane = wave.mask(EXEC).trailing_zeros() as usize % 64;
     wave.set_word(step.result as Slot, 0, wave.lane(step.source(0), 0, lane));
     Ok(())
 }

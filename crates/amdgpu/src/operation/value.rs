@@ -74,7 +74,7 @@ macro_rules! values {
 
 values! {
     (): Absent, |_| (), |()| 0;
-    bool: Mask, |bits| bits != 0, u64::from;
+    bool: Mask, |bits| bits as u32 != 0, u64::from;
     u8: U8, |bits| bits as u8, u64::from;
     u16: U16, |bits| bits as u16, u64::from;
     i16: I16, |bits| bits as i16, |it| u64::from(it as u32);

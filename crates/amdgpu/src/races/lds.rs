@@ -88,17 +88,10 @@ impl Log {
 
     #[inline(always)]
     fn push(&mut self, mut access: Access, addresses: &[Lanes], data: Option<&[Lanes]>) {
-        let differs = |first: u32| {
-            let mut difference = 0;
-            for (old, new) in self.rows[first as usize..].iter().zip(addresses) {
-                for lane in 0..ROW {
-                    difference |= old[lane] ^ new[lane];
-                }
-            }
-            difference != 0
-        };
         let (first, hash) = match self.last_addresses {
-            Some((first, hash)) if !differs(first) => (first, hash),
+            Some((first, hash)) if starts_with(&self.rows[first as usize..], addresses) => {
+                (first, hash)
+            }
             _ => self.add_addresses(addresses),
         };
         access.addresses = first;
@@ -172,6 +165,18 @@ impl Log {
         let row = access.data? as usize + index / 4 * self.rows_per_register + lane / ROW;
         Some(self.rows[row][lane % ROW].to_le_bytes()[index % 4])
     }
+}
+
+/// Unlike the slice's own method, this becomes a few vector instructions.
+#[inline(always)]
+fn starts_with(rows: &[Lanes], start: &[Lanes]) -> bool {
+    let mut difference = 0;
+    for (old, new) in rows.iter().zip(start) {
+        for lane in 0..ROW {
+            difference |= old[lane] ^ new[lane];
+        }
+    }
+    difference == 0
 }
 
 /// What judging needs besides a log. Nothing in it depends on the kernel.

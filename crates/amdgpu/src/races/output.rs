@@ -61,7 +61,7 @@ impl Owners {
         let any = Lanes::from_fn(|lane| {
             found[0][lane] | found[1][lane] | found[2][lane] | found[3][lane]
         });
-        let taken = simd.mask_where(|lane| any[lane] != 0) & enabled;
+        let taken = !simd.below(&any, 1) & enabled;
         tags.scatter::<N>(simd, offsets, enabled & !taken, [&own; 4]);
         taken
     }

@@ -30,10 +30,24 @@ impl Simd {
         lanes
     }
 
-    /// The lanes for which `test` holds.
+    /// The lanes whose value is below `limit`.
     #[inline(always)]
-    pub(crate) fn mask_where(self, test: impl Fn(usize) -> bool) -> u32 {
-        self.top_bits(&Lanes::from_fn(|lane| u32::from(test(lane)).wrapping_neg()))
+    pub(crate) fn below(self, lanes: &Lanes, limit: u32) -> u32 {
+        #[cfg(target_arch = "x86_64")]
+        if self.avx2 {
+            let mut reached = 0;
+            for (index, &eight) in lanes.as_chunks::<8>().0.iter().enumerate() {
+                // SAFETY: see the module's comment.
+                let bits = unsafe {
+                    let eight = transmute::<[u32; 8], __m256i>(eight);
+                    let larger = _mm256_max_epu32(eight, _mm256_set1_epi32(limit as i32));
+                    _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(eight, larger)))
+                };
+                reached |= (bits as u32) << (8 * index);
+            }
+            return !reached;
+        }
+        self.top_bits(&Lanes::from_fn(|lane| u32::from(lanes[lane] < limit) << 31))
     }
 
     /// A mask of each lane's top bit.
@@ -44,7 +58,10 @@ impl Simd {
         if self.avx2 {
             for (index, &eight) in lanes.as_chunks::<8>().0.iter().enumerate() {
                 // SAFETY: see the module's comment.
-                let bits = unsafe { _mm256_movemask_ps(transmute::<[u32; 8], __m256>(eight)) };
+                let bits = unsafe {
+                    let eight = whole(transmute::<[u32; 8], __m256i>(eight));
+                    _mm256_movemask_ps(_mm256_castsi256_ps(eight))
+                };
                 mask |= (bits as u32) << (8 * index);
             }
             return mask;
@@ -64,14 +81,12 @@ impl Simd {
             for (index, &eight) in lanes.as_chunks::<8>().0.iter().enumerate() {
                 // SAFETY: see the module's comment.
                 let [low, high] = unsafe {
-                    let apart = _mm256_broadcastsi128_si256(_mm_setr_epi8(
-                        0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15,
-                    ));
-                    let sorted = _mm256_shuffle_epi8(transmute::<[u32; 8], __m256i>(eight), apart);
-                    let sorted = _mm256_permute4x64_epi64::<0b11_01_10_00>(sorted);
+                    let apart = _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
+                    let [a, b] = transmute::<[u32; 8], [__m128i; 2]>(eight);
+                    let (a, b) = (_mm_shuffle_epi8(a, apart), _mm_shuffle_epi8(b, apart));
                     transmute::<[__m256; 2], [[f32; 8]; 2]>([
-                        _mm256_cvtph_ps(_mm256_castsi256_si128(sorted)),
-                        _mm256_cvtph_ps(_mm256_extracti128_si256::<1>(sorted)),
+                        _mm256_cvtph_ps(_mm_unpacklo_epi64(a, b)),
+                        _mm256_cvtph_ps(_mm_unpackhi_epi64(a, b)),
                     ])
                 };
                 halves[0].as_chunks_mut().0[index] = low;
