@@ -13,7 +13,7 @@ static READER: LazyLock<fn(&[u8])> = LazyLock::new(|| {
     let readers = readers! {
         yaml logic merge assembly python_tables arch cmake ninja catalog code_object
         fat_binary host_library mangled_name archive interpreter runnable_solution manifest
-        version_script baseline rpm conda debian_control bench_log
+        version_script baseline rpm conda debian_control bench_log selection
     };
     let chosen = std::env::var("READER").unwrap_or_default();
     match readers.iter().find(|(name, _)| *name == chosen) {

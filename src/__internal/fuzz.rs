@@ -67,6 +67,43 @@ pub fn bench_log(bytes: &[u8]) {
     }
 }
 
+/// One catalog, as the master of gfx942 and as its shard `shard`, which are asked a few problems.
+pub fn selection(bytes: &[u8]) {
+    use crate::model::library::{Folder, Library, LibraryFile, name::Role};
+    use crate::model::selection::{Card, Selector};
+    use crate::model::target::TargetId;
+    use crate::model::workload::{Log, Workload};
+
+    const LINES: &str = "hipblaslt-bench --transA T -m 100 -n 64 -k 64
+hipblaslt-bench --transA T -m 4000000000 -n 1 -k 0 --batch_count 7 --bias_vector
+rocblas-bench -f gemm_strided_batched -r s --transposeA T -m 128 -n 64 -k 64 --batch_count 3";
+    let files = [
+        ("TensileLibrary_lazy_gfx942.dat", Role::Master),
+        ("shard.dat", Role::Shard),
+    ];
+    let files = files.map(|(name, role)| (name.to_owned(), LibraryFile::new(name.into(), role, 1)));
+    let library = Library {
+        root: Folder {
+            path: "library".into(),
+            target: None,
+            files: files.into(),
+            has_generic_sibling: false,
+        },
+        subfolders: Vec::new(),
+    };
+    let log = Log {
+        name: Some("log".to_owned()),
+        text: LINES.to_owned(),
+    };
+    let problems = Workload::read(&[log], None).problems;
+    for gpu in library.resolve(&[TargetId::bare("gfx942")]) {
+        let read = |_: &LibraryFile| Ok(bytes.to_vec());
+        let selector = Selector::new(&gpu, Card::best_known("gfx942"), false, &read);
+        selector.other_cards();
+        selector.answer_all(&problems, &|_| true);
+    }
+}
+
 /// Three versions of a logic file, with a form feed between them. If they merge, the result is
 /// YAML whichever side wins its conflicts.
 pub fn merge(bytes: &[u8]) {

@@ -27,7 +27,8 @@ impl Default for HashQueue {
     fn default() -> Self {
         Self {
             waiting: RefCell::default(),
-            most_bytes: (budget::LIMIT / rayon::current_num_threads()) as u64,
+            // The rest is for buffers with spare room, and for catalogs.
+            most_bytes: (budget::LIMIT / 8 * 7 / rayon::current_num_threads()) as u64,
         }
     }
 }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{FIRST, SHARD, answer, demanding, lite, solutions, table, with_tree};
+use crate::support::damage::assert_survives_damage;
 use crate::support::device::msgpack;
 use crate::support::library::Library;
 
@@ -249,4 +250,14 @@ fn what_is_newer_than_tl_lint_is_never_certain() {
     assert_candidates(&node, &[1], "`Oracle`");
     let predicate = demanding(lite(), &[0], &json!({"type": "MoonPhase", "value": 1}));
     assert_candidates(&predicate, &[0, 1], "`MoonPhase`");
+}
+
+#[test]
+fn no_damage_to_a_table_makes_the_search_panic() {
+    let rows = [([64, 64, 1, 64], 0), ([128, 64, 1, 64], 1)];
+    for distance in ["Equality", "GridBased", "Euclidean", "Ratio"] {
+        let whole = with_tree(table(distance, &rows)).take(SHARD);
+        let search = tl_lint::__internal::fuzz::selection;
+        assert_survives_damage(search, &whole, 0..whole.len(), 500);
+    }
 }
