@@ -115,12 +115,15 @@ impl<'a> Memory<'a> {
 
     /// The sparse allocation that starts at `address`.
     pub fn sparse(&self, address: u64) -> Option<&Sparse> {
-        match &self
-            .before(address)
-            .filter(|it| it.address == address)?
-            .contents
-        {
-            Contents::Sparse { bytes, .. } => Some(bytes),
+        let (start, bytes) = self.sparse_near(address)?;
+        (start == address).then_some(bytes)
+    }
+
+    /// The address and bytes of the allocation that `address` may lie in, if that is sparse.
+    pub(crate) fn sparse_near(&self, address: u64) -> Option<(u64, &Sparse)> {
+        let allocation = self.before(address)?;
+        match &allocation.contents {
+            Contents::Sparse { bytes, .. } => Some((allocation.address, bytes)),
             _ => None,
         }
     }

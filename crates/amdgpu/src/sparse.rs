@@ -51,6 +51,15 @@ impl Sparse {
         })
     }
 
+    /// For many small reads in a row. Nothing else can use the bytes until it is dropped.
+    pub(crate) fn reader(&self) -> Reader<'_> {
+        Reader {
+            sparse: self,
+            pages: self.pages(),
+            last: (u64::MAX, [0; PAGE]),
+        }
+    }
+
     /// The offset of the first byte that differs from the fill.
     pub fn first_change(&self) -> Option<u64> {
         let change = |(page, bytes): (&u64, &[u8; PAGE])| {
@@ -87,6 +96,29 @@ impl Sparse {
     }
 }
 
+pub(crate) struct Reader<'a> {
+    sparse: &'a Sparse,
+    pages: MutexGuard<'a, Pages>,
+    /// The number and the bytes of the last page that was read. Neighbouring lanes share it.
+    last: (u64, [u8; PAGE]),
+}
+
+impl Reader<'_> {
+    /// `None` unless the bytes lie inside, and in one page.
+    #[inline]
+    pub(crate) fn get(&mut self, offset: u64, length: usize) -> Option<&[u8]> {
+        if offset.saturating_add(length as u64) > self.sparse.length {
+            return None;
+        }
+        let page = offset / PAGE as u64;
+        if page != self.last.0 {
+            let bytes = self.pages.get(&page).copied();
+            self.last = (page, bytes.unwrap_or([self.sparse.fill; PAGE]));
+        }
+        self.last.1[offset as usize % PAGE..].get(..length)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -101,5 +133,10 @@ mod tests {
         assert_eq!(sparse.first_change(), Some((1 << 39) - 1));
         assert!(!sparse.write((1 << 40) - 1, &[1, 2]));
         assert!(!sparse.read(u64::MAX, &mut bytes));
+        let mut reader = sparse.reader();
+        assert_eq!(reader.get(1 << 39, 2), Some(&[3, 9][..]));
+        assert_eq!(reader.get(0, 1), Some(&[9][..]));
+        assert_eq!(reader.get((1 << 39) - 1, 2), None);
+        assert_eq!(reader.get(1 << 40, 1), None);
     }
 }

@@ -42,20 +42,21 @@ const fn mix(alpha: Option<f64>, beta: Option<f64>, missing: [usize; 2], k: [usi
     }
 }
 
-/// Whole tiles that are not the first, so that a workgroup's own offsets count.
-const fn four_tiles(alpha: Option<f64>, beta: Option<f64>) -> Mix {
+/// Tiles that are not the first, so that a workgroup's own offsets count.
+const fn four_tiles(alpha: Option<f64>, missing: [usize; 2]) -> Mix {
     Mix {
         tiles: 2,
-        ..mix(alpha, beta, WHOLE, [1, 0])
+        ..mix(alpha, ZERO, missing, [1, 0])
     }
 }
 
 /// Each is tried once. Loops that prefetch leave by another way after one, two or three passes.
 /// Alpha is never 0, since the libraries then launch another problem, with K of 0.
-const FACTORS: [Mix; 7] = [
-    four_tiles(ANY, ZERO),
+const FACTORS: [Mix; 8] = [
+    four_tiles(ANY, WHOLE),
+    four_tiles(ANY, [1, 1]),
     mix(ONE, ANY, WHOLE, [3, 0]),
-    four_tiles(ONE, ZERO),
+    four_tiles(ONE, WHOLE),
     // Only its edge keeps each of these from the fast epilogue.
     mix(ONE, ZERO, [1, 0], [1, 0]),
     mix(ONE, ZERO, [0, 1], [2, 0]),

@@ -7,7 +7,7 @@ use crate::exec::execution::BackEnd;
 use crate::exec::solution::Grid;
 
 /// How many times the instructions of the first problems the further ones may take.
-const EFFORT: u64 = 3;
+const EFFORT: u64 = 6;
 
 impl Trial<'_> {
     /// Takes a case from each series in turn, and drops a series when two in a row reach nothing

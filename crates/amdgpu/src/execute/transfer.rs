@@ -195,6 +195,7 @@ fn words_apart(
 
 #[inline(never)]
 fn load_apart(wave: &mut Wave, step: &Step, shared: &mut Shared<'_>) -> Executed {
+    load_sparse(wave, step, shared);
     let placing = Placing::of(step);
     for (number, word, length) in words_apart(step, shared) {
         let mut bytes = [0; 4];
@@ -209,6 +210,32 @@ fn load_apart(wave: &mut Wave, step: &Step, shared: &mut Shared<'_>) -> Executed
         *register = placing.place(u32::from_le_bytes(bytes), *register);
     }
     Ok(())
+}
+
+/// Loads the lanes that lie in the first one's allocation, if that is sparse, with one search and one
+/// lock for all. Whatever is unusual about a lane leaves it to go alone.
+fn load_sparse(wave: &mut Wave, step: &Step, shared: &mut Shared<'_>) -> Option<()> {
+    let (reach, size) = (&mut shared.reach, usize::from(step.size));
+    let first = set_lanes(reach.apart).find_map(|lane| reach.addresses[lane][0])?;
+    let (start, sparse) = shared.memory.sparse_near(first)?;
+    let (mut reader, placing) = (sparse.reader(), Placing::of(step));
+    for lane in set_lanes(reach.apart) {
+        let addresses = &reach.addresses[lane][..size.div_ceil(4)];
+        let mut read = |address: &Option<u64>| {
+            let bytes = reader.get(address.as_ref()?.checked_sub(start)?, size.min(4))?;
+            Some((bytes.iter().rev()).fold(0, |word, &byte| word << 8 | u32::from(byte)))
+        };
+        let mut words = [0; 4];
+        let mut places = words.iter_mut().zip(addresses);
+        if places.all(|(word, address)| read(address).map(|it| *word = it).is_some()) {
+            for (index, &word) in words[..addresses.len()].iter().enumerate() {
+                let register = wave.lane_mut(step.result, index, lane);
+                *register = placing.place(word, *register);
+            }
+            reach.apart &= !(1 << lane);
+        }
+    }
+    Some(())
 }
 
 /// The `word`th word that a lane stores.
