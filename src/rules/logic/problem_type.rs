@@ -1,6 +1,6 @@
 //! The file's problem type, and the copies of it in the solutions.
 
-use super::{File, problem_values};
+use super::{File, problem_values, rewritten};
 use crate::finding::{Report, declare_rule, list};
 use crate::model::dialect::Dialect;
 use crate::model::logic::{Key, ProblemType};
@@ -182,7 +182,9 @@ fn check_solutions(file: &File<'_>, with_unused: bool, report: &mut Report) {
         };
         if last.as_ref().is_none_or(|(pair, _)| *pair != field.pair) {
             let fault = match logic.parsed.nested_problem_type(field, logic.dialect) {
-                Some(own) => differences(&own, &logic.problem_type, with_unused),
+                Some(own) => {
+                    differences(logic.dialect.name, &own, &logic.problem_type, with_unused)
+                }
                 None if logic.dialect.name == Dialect::Classic
                     && field.value.text() == Some("derive") =>
                 {
@@ -205,13 +207,19 @@ fn check_solutions(file: &File<'_>, with_unused: bool, report: &mut Report) {
     }
 }
 
-fn differences(own: &ProblemType, files: &ProblemType, with_unused: bool) -> Option<String> {
+fn differences(
+    dialect: Dialect,
+    own: &ProblemType,
+    files: &ProblemType,
+    with_unused: bool,
+) -> Option<String> {
     let used = (own.identity != files.identity).then(|| own.differences(files));
     let unused = with_unused.then(|| own.unused_differences(files));
     let keys: Vec<_> = used
         .into_iter()
         .flatten()
         .chain(unused.into_iter().flatten())
+        .filter(|(key, ..)| files.flag(key) || !rewritten::is_switched_off(dialect, own, key))
         .map(|(key, own, files)| format!("`{key}` ({own}, not {files})"))
         .collect();
     (!keys.is_empty()).then(|| {

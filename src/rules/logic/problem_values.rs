@@ -130,12 +130,11 @@ fn judge(file: &File<'_>, field: Field<'_>) -> Option<Occurrence> {
     if dialect.vocabularies().any(is_newer) {
         return None;
     }
-    // The 2024 build takes an unknown activation for none, which is right where it is switched off.
-    let switch = file.logic.problem_fields.get("Activation");
-    let is_unused = field.key == "ActivationType"
+    // The 2024 build's kernels take any unknown name for none, and its catalog ignores the case.
+    let is_none = field.key == "ActivationType"
         && dialect.name == Dialect::Lite2024
-        && switch.is_some_and(|it| !it.value.is_truthy());
-    let rule = if parameter.advisory || is_unused {
+        && (field.value.text()).is_some_and(|it| it.eq_ignore_ascii_case("none"));
+    let rule = if parameter.advisory || is_none {
         &INVALID_VALUE
     } else {
         &INVALID_PROBLEM_TYPE

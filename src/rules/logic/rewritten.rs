@@ -4,7 +4,7 @@ use amdgpu::MatrixUnit;
 
 use super::File;
 use crate::model::dialect::Dialect;
-use crate::model::logic::{Field, Key, Solution};
+use crate::model::logic::{Field, Key, ProblemType, Solution};
 use crate::model::tables::Value;
 
 /// Keys of the problem type that it writes anew, or of which it only asks whether they are true.
@@ -26,6 +26,17 @@ const IN_PROBLEM_TYPE: [&str; 12] = [
 
 pub(super) fn in_problem_type(dialect: Dialect, key: &str) -> bool {
     dialect == Dialect::Lite2024 && IN_PROBLEM_TYPE.contains(&key)
+}
+
+/// Whether it turns this switch of a problem type off, for want of the feature that it is about.
+pub(super) fn is_switched_off(dialect: Dialect, problem: &ProblemType, key: &str) -> bool {
+    let has_activation = problem.get("ActivationType").is_some();
+    dialect == Dialect::Lite2024
+        && match key {
+            "UseE" => !has_activation,
+            "ActivationNoGuard" => !problem.flag("Gradient"),
+            _ => false,
+        }
 }
 
 pub(super) fn in_solution(file: &File<'_>, solution: &Solution<'_>, field: Field<'_>) -> bool {

@@ -67,12 +67,27 @@ fn a_switch_of_the_problem_type_with_no_value() {
 }
 
 #[test]
-fn a_misspelt_activation_that_is_switched_off() {
+fn no_activation_in_another_case() {
     let text = |entries| LogicFile::lite_2024().problem(entries).list_form();
     let off = text("Activation: false; ActivationType: NONE");
     assert_status(&off, "logic/invalid-value", 0);
-    let on = text("Activation: true; ActivationType: ALL");
-    assert_status(&on, "logic/invalid-problem-type", 1);
+    for entries in [
+        "Activation: true; ActivationType: ALL",
+        "Activation: false; ActivationType: non",
+    ] {
+        assert_status(&text(entries), "logic/invalid-problem-type", 1);
+    }
+}
+
+#[test]
+fn a_switch_in_a_solutions_problem_type_that_the_generator_turns_off() {
+    let rule = "logic/problem-type-mismatch";
+    let with = |entry| {
+        let text = LogicFile::lite_2024().list_form();
+        lint_text(&text.replace("{OperationType", &format!("{{{entry}, OperationType")))
+    };
+    with("UseE: true").quiet(rule);
+    with("UseBeta: false").fires(rule, &["`UseBeta`"]);
 }
 
 #[test]
