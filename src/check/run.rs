@@ -13,6 +13,7 @@ mod verdicts;
 
 use self::batch::Batch;
 pub(crate) use self::batch::Choice;
+pub(crate) use self::code::LoadedHelpers;
 pub(crate) use self::driver::runner_for;
 pub(crate) use self::tally::{shortfall, tally};
 #[cfg(target_os = "linux")]
@@ -38,6 +39,7 @@ pub(crate) struct Request {
     pub(crate) shard: Option<Shard>,
     /// The library as the user named it, for the command that repeats a finding.
     pub(crate) library: String,
+    pub(crate) helpers: LoadedHelpers,
 }
 
 /// Executes the chosen solutions, and returns what the library has for each GPU, and the runs.

@@ -135,6 +135,7 @@ impl Options {
             hardware,
             shard,
             library: self.path.display().to_string(),
+            helpers: Default::default(),
         }
     }
 }

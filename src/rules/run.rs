@@ -73,17 +73,17 @@ declare_rule! {
 
 declare_rule! {
     /// ## What it does
-    /// In `tl-lint run`, reports a solution that splits its sum, lets the application choose another
-    /// split, and fails if that is 1.
+    /// In `tl-lint run`, reports a solution that lets the application choose how its sum is split, and
+    /// then fails. One that splits its sum is tried with no split, and one that does not with five parts.
     ///
     /// ## Why it matters
-    /// An application that tunes `splitK` through hipBLASLt's extension API may choose 1. The kernel
-    /// then runs its own epilogue, which a helper kernel stands in for at the solution's own split.
+    /// An application that tunes `splitK` through hipBLASLt's extension API reaches code that the
+    /// solution's own split never does: the kernel's epilogue without a split, and a helper's with one.
     ///
     /// ## How to fix
     /// Set `SupportUserGSU: false` in the solution's `InternalSupportParams`, so that the runtime
-    /// refuses another split. Or mend the generator, which may have left out code that only a split
-    /// of 1 needs.
+    /// refuses another split. Or mend the generator, which may have left out code that only
+    /// another split needs.
     SPLIT_OVERRIDE = "run/split-override", Warning
 }
 

@@ -1,5 +1,8 @@
 //! Loads the `xnack` variants of a batch's code objects, and pairs those that a GPU loads together.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use amdgpu::InstructionSet;
 
 use super::batch::{Batch, Code};
@@ -10,17 +13,23 @@ use crate::exec::image::Image;
 use crate::exec::solution::Unsupported;
 use crate::exec::trial::Failure;
 use crate::finding::Report;
+use crate::input::memo::Memo;
 use crate::model::code_object::CodeObject;
 use crate::model::library::LibraryFile;
 use crate::model::target::TargetId;
 use crate::rules;
+
+type Loaded = Result<Arc<(Vec<u8>, CodeObject)>, Failure>;
+
+/// The files of helper kernels that have been read. All catalogs of a GPU share one.
+pub(crate) type LoadedHelpers = Memo<(PathBuf, TargetId), Loaded>;
 
 /// A code object for one `xnack` setting, or for both.
 pub(super) struct Variant<'l> {
     /// `None` if it is missing.
     pub(super) file: Option<&'l LibraryFile>,
     pub(super) xnack: Option<bool>,
-    image: Result<(Vec<u8>, CodeObject), Failure>,
+    image: Loaded,
 }
 
 /// Each variant that is asked for, or else one that says that the code object is missing.
@@ -28,10 +37,11 @@ pub(super) fn load<'l>(
     context: &Context<'_>,
     batch: &Batch<'l>,
     code: Code<'l>,
+    kept: Option<&LoadedHelpers>,
 ) -> Vec<Variant<'l>> {
     let mut variants = Vec::new();
     for &file in code.files {
-        let load = |xnack| load_one(context, batch, file, xnack);
+        let load = |xnack| load_one(context, batch, file, xnack, kept);
         let first = load(file.xnack().or(batch.gpu.xnack.first().copied()));
         // A bundle that is named for neither setting may hold both.
         let other = first.xnack.map(|setting| !setting);
@@ -54,15 +64,19 @@ fn load_one<'l>(
     batch: &Batch<'_>,
     file: &'l LibraryFile,
     xnack: Option<bool>,
+    kept: Option<&LoadedHelpers>,
 ) -> Variant<'l> {
     let processor = batch.processor();
     let mut target =
         (batch.runner).map_or_else(|| TargetId::bare(processor), |it| it.target.clone());
     target.xnack = xnack.or(target.xnack);
     let lacking = || Failure::cannot_launch(format!("`{}` has no code for {processor}", file.name));
-    let image = (context.workspace.load_image(&file.path, &target))
-        .map_err(|error| Failure::unreadable(&file.name, &error))
-        .and_then(|image| image.ok_or_else(lacking));
+    let read = || {
+        (context.workspace.load_image(&file.path, &target))
+            .map_err(|error| Failure::unreadable(&file.name, &error))
+            .and_then(|image| image.map(Arc::new).ok_or_else(lacking))
+    };
+    let image = kept.map_or_else(read, |it| it.get((file.path.clone(), target.clone()), read));
     Variant {
         file: Some(file),
         xnack: file
@@ -129,7 +143,7 @@ impl Variant<'_> {
             .xnack
             .zip(runner.target.xnack)
             .is_some_and(|(a, b)| a != b);
-        !is_named_for_other && self.image.iter().all(|(_, object)| runner.suits(object))
+        !is_named_for_other && self.image.iter().all(|it| runner.suits(&it.1))
     }
 }
 
@@ -154,7 +168,7 @@ impl Pairing<'_, '_> {
         let loaded = [own]
             .into_iter()
             .chain(self.helpers.iter().flat_map(|it| &it.image));
-        let images = Vec::from_iter(loaded.map(|(bytes, object)| Image::new(bytes, object)));
+        let images = Vec::from_iter(loaded.map(|it| Image::new(&it.0, &it.1)));
         let modules = (self.runner)
             .map(|runner| Vec::from_iter(images.iter().map(|it| runner.gpu.module(it.bytes))));
         Ok(work(Site {

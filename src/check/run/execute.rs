@@ -64,9 +64,14 @@ pub(super) fn try_batch<'l>(
             return Vec::from_iter(batch.entries.iter().map(|_| untried(failure.clone())));
         }
     };
-    let own = code::load(context, batch, batch.code);
-    let helpers = match entries.iter().any(needs_helpers) {
-        true => code::load(context, batch, batch.helpers),
+    let own = code::load(context, batch, batch.code, None);
+    let explores = batch.runner.is_none() && request.size.is_none();
+    let wants_helpers = |it: &Parsed<'_>| {
+        needs_helpers(it)
+            || explores && matches!(it, Ok(Launchable::Solution(it)) if it.may_be_given_split())
+    };
+    let helpers = match entries.iter().any(wants_helpers) {
+        true => code::load(context, batch, batch.helpers, Some(&request.helpers)),
         false => Vec::new(),
     };
     context.progress.advance(batch.loading_cost());

@@ -4,6 +4,7 @@ use super::cases::Purpose;
 use super::demands::Demands;
 use super::{Case, Solution, Unsupported};
 use crate::exec::problem::{Activation, Axis, Size};
+use crate::model::catalog::Accumulation;
 
 /// No kernel loads more elements at once, and an edge has code for each remainder of that number.
 const WIDEST_LOAD: usize = 16;
@@ -11,6 +12,7 @@ const WIDEST_LOAD: usize = 16;
 /// What an epilogue branches on, and the length of the sum.
 #[derive(Clone, Copy)]
 struct Mix {
+    purpose: Purpose,
     /// `None` stands for a value that no kernel has a shortcut for.
     alpha: Option<f64>,
     beta: Option<f64>,
@@ -33,6 +35,7 @@ const LONGEST: usize = usize::MAX;
 const fn mix(alpha: Option<f64>, beta: Option<f64>, missing: [usize; 2], k: [usize; 2]) -> Mix {
     let [passes, tail] = k;
     Mix {
+        purpose: Purpose::Plain,
         alpha,
         beta,
         tiles: 1,
@@ -74,6 +77,32 @@ const EDGES: [Mix; 4] = [
     mix(ANY, ANY, [1, 0], [1, 0]),
 ];
 
+/// No power of two, so that the kernel's division by it counts.
+const GIVEN_SPLIT: usize = 5;
+
+/// Each is tried once with that split. A kernel then only stores its parts, and has code of its own
+/// for that: for a whole tile, and for each kind of edge.
+const PARTS: [Mix; 3] = [
+    mix(ANY, ANY, WHOLE, [1, 1]),
+    mix(ANY, ZERO, [1, 0], [1, 0]),
+    mix(ANY, ZERO, [0, 1], [1, 0]),
+];
+
+/// With null pointers for what is optional, which the first problems only give the fast epilogue.
+const BARE: Mix = Mix {
+    purpose: Purpose::FastPath,
+    ..mix(ONE, ONE, [1, 1], [1, 0])
+};
+
+/// For each type of bias, in the general epilogue after a tail loop, and in the fast one.
+const BIASES: [Mix; 2] = [
+    Mix {
+        tiles: 2,
+        ..mix(ANY, ANY, [2, 2], [0, 1])
+    },
+    four_tiles(ONE, WHOLE),
+];
+
 /// Each may have its own copy of every activation.
 const EPILOGUES: [Mix; 5] = [
     mix(ANY, ANY, [2, 2], [1, 0]),
@@ -86,13 +115,36 @@ const EPILOGUES: [Mix; 5] = [
 impl Solution {
     /// Series of cases that each vary one thing, the most telling first. A series is worth following
     /// for as long as it reaches new code.
-    pub(crate) fn series(&self, seed: u64) -> Result<Vec<Vec<Case>>, Unsupported> {
+    pub(crate) fn series(
+        &self,
+        seed: u64,
+        has_helpers: bool,
+    ) -> Result<Vec<Vec<Case>>, Unsupported> {
         let mut series = self.series_with(None, seed)?;
+        if self.may_be_given_split() && has_helpers {
+            let demands = Demands::of(self)?;
+            let (usual, ..) = self.activations(&demands, self.types()?.1)?;
+            let case = |mix| self.mixed(mix, usual, Some(GIVEN_SPLIT), &demands).ok();
+            // They come before the long series, which may use all the effort up.
+            series.splice(
+                FACTORS.len()..FACTORS.len(),
+                PARTS.map(|it| Vec::from_iter(case(it))),
+            );
+        }
         // An application may take the split away. Only then does such a kernel run its own epilogue.
         if self.listed.arguments.takes_split && self.usual_gsu() > 1 {
             series.extend(self.series_with(Some(1), seed)?);
         }
         Ok(series)
+    }
+
+    /// Whether an application may have it split a sum that it would not, and a helper add the parts.
+    pub(crate) fn may_be_given_split(&self) -> bool {
+        let mapping = &self.listed.mapping;
+        self.listed.arguments.takes_split
+            && mapping.global_split == 1
+            && !mapping.is_stream_k
+            && mapping.accumulation == Accumulation::MultipleBuffers
     }
 
     fn series_with(&self, gsu: Option<usize>, seed: u64) -> Result<Vec<Vec<Case>>, Unsupported> {
@@ -107,8 +159,10 @@ impl Solution {
 
         let mut series = Vec::from(FACTORS.map(|mix| Vec::from_iter(case(mix, usual))));
         series.extend(EDGES.map(|mix| Vec::from_iter(case(mix, relu.unwrap_or(usual)))));
-        // The fast epilogue loads the bias with code of its own.
-        let [general, .., fast] = EPILOGUES;
+        if self.listed.is_lite {
+            series.push(Vec::from_iter(case(BARE, usual)));
+        }
+        let [general, fast] = BIASES;
         for (axis, mix) in [(Axis::M, general), (Axis::N, general), (Axis::M, fast)] {
             let with_bias = |name| {
                 let mut case = case(mix, usual)?;
@@ -116,10 +170,8 @@ impl Solution {
                 Some(self.with_vectors(case))
             };
             if axis == Axis::M || kind.has_vector_along_either_axis() {
-                // With its own split, the last type has run along M, in an edge tile.
-                let has_run = axis == Axis::M && gsu.is_none() && mix.missing != WHOLE;
-                let untried = kind.bias_types.iter().rev().skip(usize::from(has_run));
-                series.push(untried.filter_map(|name| with_bias(name)).collect());
+                let types = kind.bias_types.iter().rev();
+                series.push(types.filter_map(|name| with_bias(name)).collect());
             }
         }
         let activated = |mix| Vec::from_iter(others.iter().filter_map(|&it| case(mix, it)));
@@ -146,7 +198,7 @@ impl Solution {
         let tail = mix.tail.min(self.depth() - 1);
         let k = (mix.passes * parts * self.depth() + tail).max(1);
         let size = demands.fit(Size { m, n, k, batch: 1 });
-        let mut case = self.case(Purpose::Plain, activation, Some(size), demands)?;
+        let mut case = self.case(mix.purpose, activation, Some(size), demands)?;
         if let Some(gsu) = gsu {
             (case.gsu, case.overrides_split) = (gsu, true);
             case.shared_grid = self.shared_grid_for(&case);

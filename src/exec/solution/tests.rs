@@ -218,17 +218,36 @@ fn the_series_have_each_epilogue_with_each_activation_and_each_bias_type() {
         },
         "problemPredicate": {"type": "ActivationEnumWhiteList", "value": ["Relu", "Abs"]},
     });
-    let series = solution(changes).unwrap().series(0).unwrap();
+    let series = solution(changes).unwrap().series(0, true).unwrap();
     let cases = Vec::from_iter(series.iter().flatten().map(Case::to_string));
     for wanted in [
-        "32x16x8x1 with alpha 2, beta 0, f32 bias",
+        "64x32x8x1 with alpha 2, beta 0, f32 bias",
+        "31x15x8x1 with alpha 1, beta 1",
         "32x16x24x1 with alpha 1, beta 3, f32 bias",
-        "30x14x8x1 with alpha 2, beta 3, f16 bias",
+        "62x30x1x1 with alpha 2, beta 3, f16 bias",
+        "64x32x8x1 with alpha 1, beta 0, bf16 bias",
         "32x16x8x1 with alpha 2, beta 3, abs, f32 bias",
         "29x13x8x1 with alpha 2, beta 0, ReLU, f32 bias",
     ] {
         assert!(cases.iter().any(|it| it == wanted), "{wanted}: {cases:#?}");
     }
+}
+
+#[test]
+fn a_split_that_the_application_may_choose_is_tried_if_there_are_helpers() {
+    let given = |own_split: u32, may_choose: bool, has_helpers: bool| {
+        let changes = json!({
+            "kernelName": "kernel",
+            "internalArgsSupport": {"version": 2, "gsu": may_choose},
+            "sizeMapping": {"globalSplitU": own_split, "globalAccumulation": 2},
+        });
+        let series = solution(changes).unwrap().series(0, has_helpers).unwrap();
+        let cases = series.iter().flatten().filter(|it| it.overrides_split);
+        cases.map(|it| it.gsu).max()
+    };
+    assert_eq!(given(1, true, true), Some(5));
+    assert_eq!(given(3, true, true), Some(1));
+    assert_eq!([given(1, true, false), given(1, false, true)], [None; 2]);
 }
 
 #[test]

@@ -10,7 +10,8 @@ use crate::exec::execution::Execution;
 use crate::exec::plan::CodeId;
 use crate::exec::solution::Grid;
 
-const OTHER_SPLIT: &str = "a split of 1 in kernels that need something unsupported for it";
+const OTHER_SPLIT: &str =
+    "a split that the application chooses, in kernels that need something unsupported for it";
 
 /// How outputs compare with the reference, whatever else the kernel did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
