@@ -39,7 +39,10 @@ pub(super) fn waive(
 
 /// Waivers by their subject and by a landmark of their paths, so that an occurrence meets only the
 /// few that may cover it.
-struct Index<'w>(FxHashMap<PathBuf, FxHashMap<Option<&'w str>, Vec<(usize, &'w Waiver)>>>);
+struct Index<'w>(FxHashMap<PathBuf, BySubject<'w>>);
+
+/// Each waiver comes with its position.
+type BySubject<'w> = FxHashMap<Option<&'w str>, Vec<(usize, &'w Waiver)>>;
 
 impl<'w> Index<'w> {
     fn of(waivers: impl Iterator<Item = &'w Waiver>) -> Self {
