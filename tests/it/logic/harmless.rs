@@ -84,7 +84,7 @@ fn a_switch_in_a_solutions_problem_type_that_the_generator_turns_off() {
     let rule = "logic/problem-type-mismatch";
     let with = |entry| {
         let text = LogicFile::lite_2024().list_form();
-        lint_text(&text.replace("{OperationType", &format!("{{{entry}, OperationType")))
+        lint_text(text.replace("{OperationType", &format!("{{{entry}, OperationType")))
     };
     with("UseE: true").quiet(rule);
     with("UseBeta: false").fires(rule, &["`UseBeta`"]);
