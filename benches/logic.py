@@ -90,7 +90,7 @@ def compare_peers(options: argparse.Namespace, files: list[Path]) -> None:
     }
     for name, peer in peers.items():
         commands: list[Command] = [[*options.lint, "-j1", options.folder], [*peer, *sample], peer]
-        ours, loading, starting = (cost.cpu_seconds for cost in typical(commands, 2))
+        ours, loading, starting = (cost.cpu_seconds for cost in typical(commands, options.repeat))
         rate, theirs = megabytes(files) / ours, megabytes(sample) / (loading - starting)
         ratio = f"{rate / theirs:.0f} times as fast"
         row("Logic, one thread", f"{rate:.0f} MB/s", f"{name}: {theirs:.1f} MB/s", ratio)
@@ -151,7 +151,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="a set of list-form TensileLite logic")
     parser.add_argument("--tl-lint", type=Path, default=Path("target/release/tl-lint"))
     parser.add_argument("--repeat", type=int, default=15, help="runs to take the median of")
-    parser.add_argument("--sample", type=int, default=40, help="the peers get every Nth file")
+    parser.add_argument("--sample", type=int, default=150, help="the peers get every Nth file")
     parser.add_argument("--python", default="/usr/bin/python3", help="the system's Python")
     options = parser.parse_args()
     options.lint = [options.tl_lint, "--format=concise"]
