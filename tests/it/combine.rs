@@ -6,7 +6,7 @@ use crate::released::baseline::faulty_tree;
 use crate::run::{CODE, MFMA, NOP, library, patch};
 use crate::support::git::{BAD, GOOD};
 use crate::support::logic::LogicFile;
-use crate::support::{Project, Ran};
+use crate::support::{Project, Ran, as_utf16};
 
 const FORMATS: [&str; 7] = [
     "json", "human", "concise", "sarif", "github", "junit", "markdown",
@@ -230,8 +230,8 @@ fn shards_that_did_not_try_all_that_was_chosen_are_refused() {
 fn a_report_that_powershell_redirected_is_read() {
     let project = Project::new();
     shard(project.write("a.yaml", BAD), &["a.yaml"], 1, 1);
-    let marked = format!("\u{feff}{}", project.read("1.json"));
-    let utf16 = Vec::from_iter(marked.encode_utf16().flat_map(u16::to_le_bytes));
+    let report = project.read("1.json");
+    let (marked, utf16) = (format!("\u{feff}{report}"), as_utf16(&report));
     project.write("8.json", marked).write("16.json", utf16);
     let [plain, marked, wide] =
         ["1.json", "8.json", "16.json"].map(|it| project.run(&["combine", it]));

@@ -4,8 +4,8 @@ mod logic;
 
 use std::fs;
 
-use crate::support::Project;
 use crate::support::git::UNKNOWN_GLOBAL;
+use crate::support::{Project, as_utf16};
 
 const BEFORE: &str =
     "# caf\u{e9}\r\nGlobalParameters:\r\n  NumWarmups: 1 # why\r\n  NumWarmups: 1\r\n";
@@ -16,12 +16,7 @@ fn only_the_fault_changes_in_any_encoding_and_only_once() {
     let encodings: [fn(&str) -> Vec<u8>; 3] = [
         |text| text.into(),
         |text| format!("\u{feff}{text}").into(),
-        |text| {
-            format!("\u{feff}{text}")
-                .encode_utf16()
-                .flat_map(u16::to_le_bytes)
-                .collect()
-        },
+        as_utf16,
     ];
     for encode in encodings {
         let project = Project::new();

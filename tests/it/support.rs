@@ -22,6 +22,12 @@ pub(crate) use ran::Ran;
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_tl-lint");
 
+/// `text` as Windows programs save it: little-endian UTF-16 behind a byte order mark.
+pub(crate) fn as_utf16(text: &str) -> Vec<u8> {
+    let units = std::iter::once(0xfeff).chain(text.encode_utf16());
+    units.flat_map(u16::to_le_bytes).collect()
+}
+
 pub(crate) struct Project {
     folder: tempfile::TempDir,
 }

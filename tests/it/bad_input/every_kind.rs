@@ -8,7 +8,7 @@ use crate::support::archive::{Item, deb, gzip, tar, zip};
 use crate::support::git::{BAD, UNKNOWN_GLOBAL};
 use crate::support::library::Library;
 use crate::support::logic::LogicFile;
-use crate::support::{Project, Ran};
+use crate::support::{Project, Ran, as_utf16};
 
 const CONFIG: &str = "Tensile/Tests/common/gemm.yaml";
 const KERNEL: &str = "CustomKernels/Plain.s";
@@ -137,11 +137,6 @@ fn editing(edit: impl Fn(&str) -> Vec<u8>) -> impl Fn(&Path) {
 
 fn with_mark(text: &str) -> Vec<u8> {
     format!("\u{feff}{text}").into()
-}
-
-fn as_utf16(text: &str) -> Vec<u8> {
-    let units = std::iter::once(0xfeff).chain(text.encode_utf16());
-    units.flat_map(u16::to_le_bytes).collect()
 }
 
 fn every_kind() -> Vec<&'static str> {

@@ -1,8 +1,8 @@
 //! Files as people and tools write them.
 
 use super::{keeping, merged, stopped};
-use crate::support::Project;
 use crate::support::tuning::{STYLES, Style, Tuning};
+use crate::support::{Project, as_utf16};
 
 fn versions() -> [Tuning; 4] {
     let base = Tuning::base();
@@ -21,12 +21,7 @@ fn the_encoding_and_the_line_ends_are_kept() {
         |text| text.replace('\n', "\r\n").into(),
         |text| text.trim_end().into(),
         |text| format!("\u{feff}{text}").into(),
-        |text| {
-            format!("\u{feff}{text}")
-                .encode_utf16()
-                .flat_map(u16::to_le_bytes)
-                .collect()
-        },
+        as_utf16,
     ];
     for encode in encodings {
         let [base, ours, theirs, both] = versions().map(|it| it.list());

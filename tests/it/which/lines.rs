@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{FIRST, SECOND, SGEMM, answer, lite, which};
 use crate::support::library::Library;
-use crate::support::{Project, Ran};
+use crate::support::{Project, Ran, as_utf16};
 
 #[test]
 fn a_line_may_be_logged_typed_or_pasted() {
@@ -142,13 +142,9 @@ fn the_other_lines_of_a_log_are_answered_all_the_same() {
 fn a_log_may_be_saved_in_any_way_or_piped() {
     let project = lite().project();
     let text = format!("{FIRST}\r\n\r\n[rank 0] {SECOND}\r-m 64 -n 64 --transA T");
-    let utf16 = format!("\u{feff}{text}")
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
     for bytes in [
         format!("\u{feff}{text}").into_bytes(),
-        utf16,
+        as_utf16(&text),
         [b"\xff\0\n", text.as_bytes()].concat(),
     ] {
         project.write("log", bytes);
