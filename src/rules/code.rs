@@ -12,6 +12,7 @@ pub(crate) static FAMILY: Family = Family {
     kinds: &[Kind::CodeObject],
     applies: Applies::Always,
     rules: &[
+        &EMPTY_KERNEL,
         &ILLEGAL_INSTRUCTION,
         &LEAVES_KERNEL,
         &MISSING_WAIT,
@@ -20,6 +21,21 @@ pub(crate) static FAMILY: Family = Family {
         &UNSIGNALLED_BARRIER,
     ],
 };
+
+declare_rule! {
+    /// ## What it does
+    /// Reports a GEMM or helper kernel whose first instruction is `s_endpgm`. Only kernels with
+    /// `Cijk` or `Dijk` in their names are judged, since other programs leave a kernel empty for the
+    /// GPUs on which they never launch it.
+    ///
+    /// ## Why it matters
+    /// The launch succeeds and writes nothing. With `ForceGenerateKernel`, the generator gives such
+    /// code to a solution that needs more registers than the GPU has.
+    ///
+    /// ## How to fix
+    /// Build without `ForceGenerateKernel`, and remove the solutions that are then refused.
+    EMPTY_KERNEL = "code/empty-kernel", Error, off
+}
 
 declare_rule! {
     /// ## What it does
@@ -116,6 +132,15 @@ pub(crate) fn check(
     analysis: &Analysis,
     report: &mut Report,
 ) {
+    if analysis.is_empty && ["Cijk", "Dijk"].iter().any(|it| kernel.contains(it)) {
+        let message = format!("on {target}, `{kernel}` ends at its first instruction");
+        report.add(
+            (EMPTY_KERNEL.in_file(path, message))
+                .subject(kernel)
+                .cause("empty")
+                .help("build it again without `ForceGenerateKernel`, or remove its solutions"),
+        );
+    }
     for flaw in &analysis.flaws {
         let (rule, help) = rule_for(flaw.kind);
         let severity = match flaw.is_certain {

@@ -45,6 +45,18 @@ fn a_word_that_is_no_instruction_counts_if_a_path_reaches_it() {
 }
 
 #[test]
+fn a_kernel_of_tensile_must_not_end_at_once() {
+    let lint_named = |name: &str, words: &[u32]| {
+        let mut image = Image::new("gfx90a", &[name]);
+        image.first_words = words.to_vec();
+        lint_file(image.elf())
+    };
+    lint_named("Cijk_SS_PostGSU4", &[END]).shows("code/empty-kernel", &["Cijk_SS_PostGSU4"]);
+    lint_named("Cijk_SS_PostGSU4", &[SKIP_ONE_IF_VCC_IS_0]).quiet("code/empty-kernel");
+    lint_named("_Z12other_gpus_onlyv", &[END]).quiet("code/empty-kernel");
+}
+
+#[test]
 fn a_branch_must_stay_in_its_kernel() {
     lint(&[0xbf86_0100]).shows("code/leaves-kernel", &["s_cbranch_vccz"]);
     lint(&[SKIP_ONE_IF_VCC_IS_0])

@@ -21,6 +21,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use self::blocks::{Blocks, Placed};
 use self::paths::Paths;
+use crate::decode::effects::Flow;
 use crate::descriptor::Descriptor;
 use crate::fault::write_location;
 use crate::isa::InstructionSet;
@@ -72,6 +73,8 @@ pub struct Analysis {
     pub flaws: Vec<Flaw>,
     /// Why some of its code was not judged.
     pub gaps: BTreeSet<&'static str>,
+    /// Whether its first instruction ends the wave. That is no flaw in a kernel that is never launched.
+    pub is_empty: bool,
     /// Whether it reaches code outside its own bytes, on which the result then depends too.
     calls_out: bool,
 }
@@ -140,6 +143,9 @@ fn read(mut blocks: Blocks<'_>, descriptor: &Descriptor) -> Analysis {
     // Firmware that cannot preload arguments starts at the entry, and other firmware further on.
     let starts = [entry, entry + descriptor.prologue()];
     let visits = Paths::follow(&mut blocks, starts, &mut analysis);
+    let first = visits.iter().find(|it| it.start == starts[1]);
+    analysis.is_empty = (first.and_then(|it| blocks.instructions(it.block?).first()))
+        .is_some_and(|placed| placed.it.effects().flow == Flow::End);
     barriers::check(&blocks, &visits, &mut analysis);
     missing_waits::report(&blocks, &visits, &mut analysis);
     spacing::check(blocks.decoder.isa.spacing, &blocks, &visits, &mut analysis);
