@@ -8,6 +8,7 @@ mod scatter;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::scatter::{Lines, Placement, Scatter};
+use super::problem::Layout;
 
 /// The position of a buffer in [`Plan::buffers`].
 pub(crate) type BufferId = usize;
@@ -125,6 +126,9 @@ pub(crate) struct Plan {
     /// The buffers of flags and counters, which workgroups share. The runtime clears them only once,
     /// so the launches must leave them as zeros.
     pub(crate) synchronizers: Vec<BufferId>,
+    /// The parts of a split sum that a helper kernel adds up, if the plan holds all of them.
+    #[serde(skip)]
+    pub(crate) partial_sums: Option<(BufferId, Layout)>,
 }
 
 impl Plan {

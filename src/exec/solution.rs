@@ -23,7 +23,7 @@ pub(crate) use self::activations::Numbering;
 pub(crate) use self::case::Case;
 pub(crate) use self::excerpt::Tiles;
 pub(crate) use self::growth::{Growth, Ladder, first_where};
-pub(crate) use self::launch::{Conventions, Grid, Kernels};
+pub(crate) use self::launch::{Conventions, Grid, Kernels, Output};
 use super::problem::{Problem, Transform};
 use crate::formats::binary::BinaryError;
 use crate::model::catalog::{self, Accumulation, Predicate};

@@ -12,11 +12,12 @@ use amdgpu::Machine;
 pub(crate) use self::extremes::SizeLimit;
 pub(crate) use self::failure::{Failure, FailureKind};
 pub(crate) use self::result::{Accuracy, TrialResult};
+use super::compare::Tolerance;
 use super::execution::{BackEnd, Execution, Executor, Expectation, Site};
 use super::image::Signature;
-use super::plan::Launch;
+use super::plan::{Launch, Plan};
 use super::problem::{Operands, Size};
-use super::solution::{Case, Conventions, Grid, Kernels, Numbering, Solution, Unsupported};
+use super::solution::{Case, Conventions, Grid, Kernels, Numbering, Output, Solution, Unsupported};
 
 /// What is the same for every solution of a code object.
 pub(crate) struct TrialSetup<'a> {
@@ -181,6 +182,9 @@ impl<'a> Trial<'a> {
         (self.result.kernels).extend(launches.map(|it| (it.code, it.kernel.clone())));
         let references = OnceCell::new();
         let expectations = || {
+            if let Some(earlier) = earlier {
+                return Ok(as_before(earlier, &plan, &outputs));
+            }
             let computed: Result<Vec<Operands>, _> = (case.executed().iter().zip(&inputs))
                 .map(|(problem, inputs)| site.hardware.reference(problem, inputs))
                 .collect();
@@ -190,9 +194,7 @@ impl<'a> Trial<'a> {
             let expectations = outputs.iter().map(|output| Expectation {
                 buffer: output.buffer,
                 layout: output.layout,
-                bytes: earlier.map_or(&references[output.problem][output.operand], |it| {
-                    &it[output.buffer]
-                }),
+                bytes: &references[output.problem][output.operand],
                 tolerance: output.tolerance,
             });
             Ok(expectations.collect())
@@ -200,6 +202,20 @@ impl<'a> Trial<'a> {
         let budget = self.solution.wave_budget(case);
         Ok((self.executor).check(&plan, back_end, budget, expectations))
     }
+}
+
+/// What the `earlier` buffers hold. The parts of a split sum count too, since a broken helper kernel
+/// would hide what the solution's own does.
+fn as_before<'a>(earlier: &'a [Vec<u8>], plan: &Plan, outputs: &[Output]) -> Vec<Expectation<'a>> {
+    let parts = (plan.partial_sums).map(|(buffer, layout)| (buffer, layout, Tolerance::None));
+    let outputs = (outputs.iter()).map(|it| (it.buffer, it.layout, it.tolerance));
+    let expectation = |(buffer, layout, tolerance)| Expectation {
+        buffer,
+        layout,
+        bytes: &earlier[buffer],
+        tolerance,
+    };
+    parts.into_iter().chain(outputs).map(expectation).collect()
 }
 
 fn is_right(execution: &Execution) -> bool {

@@ -140,7 +140,8 @@ fn record_failure(
 }
 
 /// Variants of the code share their limits, so each way to grow is reported once. One flaw of the
-/// generator shows in hundreds of catalogs, so the finding is their master's.
+/// generator shows in hundreds of catalogs, so the finding is their master's. Ways to grow that
+/// fail past the same round limit have one cause, and need all of their predicates.
 fn record_size_limits(
     batch: &Batch<'_>,
     entry: Entry<'_>,
@@ -166,12 +167,15 @@ fn record_size_limits(
                 limit.growth.of(&limit.least),
                 limit.reason
             );
+            let alike = (attempt.outcome.size_limits.iter())
+                .filter(|it| it.cause() == limit.cause())
+                .map(|it| it.predicate.as_str());
             let mut occurrence = (rules::SIZE_LIMIT.in_file(master, message))
                 .subject(format!("{} at a large {name}", solution.kernel))
-                .cause(format!("{processor} {name}{past}"))
+                .cause(format!("{processor} {}", limit.cause()))
                 .help(format!(
                     "exclude it by the predicate {}; repeat it with: {}",
-                    limit.predicate,
+                    Vec::from_iter(alike).join(", and by "),
                     command(request, batch, entry, attempt)
                 ));
             if catalog != master {

@@ -6,8 +6,7 @@ use super::{Case, Solution, Split, Unsupported};
 use crate::exec::element::Element;
 use crate::exec::plan::{BufferId, Data, Placement, Plan, Pointer, Scatter};
 use crate::exec::problem::{Layout, Operand, Operands, PADDING, Position, Problem, Size};
-use crate::model::catalog::Accumulation;
-use crate::model::catalog::Limit;
+use crate::model::catalog::{Accumulation, Limit};
 
 const WORD: usize = size_of::<u32>();
 /// The most elements of D that one workgroup of a helper kernel takes.
@@ -104,7 +103,7 @@ impl Solution {
             };
             Ok(match (factors.as_deref().map(product), excerpt) {
                 (None, _) => None,
-                (Some(bytes @ ..=LARGEST_OPERAND), None) => {
+                (Some(bytes @ ..=LARGEST_OPERAND), _) if !case.is_partial() => {
                     add(name, vec![fill; bytes].into(), true, None)
                 }
                 (Some(bytes @ ..=LARGEST_ADDRESSED), Some(_)) => {
@@ -127,7 +126,28 @@ impl Solution {
             PADDING,
         )?;
         plan.synchronizers.extend(buffers.synchronizer);
+        plan.partial_sums = (buffers.workspace)
+            .filter(|&it| plan.buffers[it].scatter.is_none())
+            .zip(self.partial_sums(case, problem));
         Ok(buffers)
+    }
+
+    /// The workspace of a split sum as matrices, one for each batch of each part.
+    fn partial_sums(&self, case: &Case, problem: &Problem) -> Option<Layout> {
+        if self.split(case.gsu) != Split::Workspace || problem.bias_sums.is_some() {
+            return None;
+        }
+        let Size { m, n, .. } = problem.size;
+        let bytes = product(&self.workspace(case, problem)?);
+        Some(Layout {
+            element: problem.compute,
+            rows: m,
+            columns: n,
+            batches: bytes.checked_div(product(&[m, n, problem.compute.size()]))?,
+            row_stride: 1,
+            column_stride: m,
+            batch_stride: m * n,
+        })
     }
 
     /// An operand's layout on the device.

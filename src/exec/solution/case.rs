@@ -50,6 +50,11 @@ impl Case {
         self.excerpt.is_some()
     }
 
+    /// Whether some tile is not executed.
+    pub(super) fn is_partial(&self) -> bool {
+        self.excerpt.as_ref().is_some_and(|it| it.is_partial)
+    }
+
     pub(crate) fn has_tiles_of(&self, other: &Self) -> bool {
         self.excerpt == other.excerpt
     }

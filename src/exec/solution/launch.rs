@@ -74,11 +74,10 @@ impl Solution {
         let (mut plan, mut calls, mut outputs) = (Plan::default(), Vec::new(), Vec::new());
         for (position, (problem, inputs)) in case.problems.iter().zip(inputs).enumerate() {
             let buffers = self.add_buffers(&mut plan, case, position, inputs)?;
-            let is_partial = case.excerpt.as_ref().is_some_and(|it| it.is_partial);
-            let needs_all_tiles = |it| matches!(it, Operand::Amax | Operand::Bias);
+            let lacks_tiles = |it| case.is_partial() && matches!(it, Operand::Amax | Operand::Bias);
             let executed = &case.executed()[position];
-            let written = (executed.layouts())
-                .filter(|&(it, _)| problem.is_output(it) && !(is_partial && needs_all_tiles(it)));
+            let written =
+                (executed.layouts()).filter(|&(it, _)| problem.is_output(it) && !lacks_tiles(it));
             outputs.extend(written.filter_map(|(operand, layout)| {
                 Some(Output {
                     problem: position,

@@ -28,6 +28,13 @@ pub(crate) struct SizeLimit {
     pub(crate) predicate: String,
 }
 
+impl SizeLimit {
+    /// What limits with one cause have in common.
+    pub(crate) fn cause(&self) -> &str {
+        self.landmark.as_deref().unwrap_or(self.growth.name())
+    }
+}
+
 impl Trial<'_> {
     /// Each problem keeps within the limits found before, so that one cause shows once.
     pub(super) fn try_extremes(&mut self, grid: Grid) {

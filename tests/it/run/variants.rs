@@ -124,8 +124,31 @@ fn a_helper_that_does_nothing_gives_a_wrong_result() {
         (CLASSIC_CODE, "Cijk_S", "5", "in D"),
         (CLASSIC_CODE, "Cijk_S_PostGSU", "6", "in D is never written"),
     ] {
-        run(&blanked(file, helper), solution).fires("run/wrong-result", &[words]);
+        run(&blanked(file, helper), solution)
+            .quiet("code/empty-kernel")
+            .fires("run/wrong-result", &[words]);
     }
+}
+
+#[test]
+fn a_broken_helper_does_not_hide_a_limit_of_the_solutions_own_kernel() {
+    run(&blanked(LITE_HELPERS, "Cijk_SS"), SPLIT).fires("run/size-limit", &["in the workspace"]);
+}
+
+#[test]
+fn ways_to_grow_past_one_limit_are_one_finding_with_all_their_predicates() {
+    let ran = run(&library(), SPLIT);
+    ran.fires(
+        "run/size-limit",
+        &[
+            "past 2^32 elements of D",
+            "BufferStoreOffsetLimitCheck",
+            "BatchSizeEqual",
+        ],
+    );
+    let past = |it: &&serde_json::Value| it["message"].to_string().contains("2^32 elements of D");
+    let counts = Vec::from_iter(ran.findings().iter().filter(past).map(|it| &it["count"]));
+    assert_eq!(counts, [2], "{ran:?}");
 }
 
 #[test]
