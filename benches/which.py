@@ -32,10 +32,10 @@ def main() -> None:
     parser.add_argument("library", type=Path)
     parser.add_argument("target")
     parser.add_argument("--problem", required=True)
-    parser.add_argument("--binary", type=Path, default=Path("target/release/tl-lint"))
+    parser.add_argument("--tl-lint", type=Path, default=Path("target/release/tl-lint"))
     parser.add_argument("peer", nargs="+")
     options = parser.parse_args()
-    which: Command = [options.binary, "which", options.library, "--gpu-targets", options.target]
+    which: Command = [options.tl_lint, "which", options.library, "--gpu-targets", options.target]
 
     heading()
     ours, peer = typical([[*which, "--problem", options.problem], options.peer], runs=21)

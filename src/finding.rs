@@ -18,4 +18,4 @@ pub(crate) use report::{Counts, JudgedLibrary, NotChecked, Report};
 pub(crate) use rule::{Applies, Family, Rule, RuleOrFamily, Severity, declare_rule};
 pub(crate) use runs::{Backend, Emulation, Run, RunCounts, Tried, Verdict};
 pub(crate) use share::{Gate, Share, Uncounted};
-pub(crate) use wording::{list, nearest, plural};
+pub(crate) use wording::{list, nearest, plural, shell_word};

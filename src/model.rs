@@ -13,6 +13,7 @@ pub(crate) mod execution_policy;
 pub(crate) mod export_list;
 pub(crate) mod host_library;
 pub(crate) mod install;
+pub(crate) mod kernel_name;
 pub(crate) mod kind;
 pub(crate) mod layout;
 pub(crate) mod library;

@@ -19,26 +19,33 @@ impl Context<'_> {
         let is_judged = |target: &&TargetId| {
             (resolutions.iter()).any(|it| it.gpu.processor == target.processor)
         };
-        let judged = JudgedLibrary {
-            path: self.workspace.roots.show(&library.root.path),
-            product: library.product(),
-            targets: targets
-                .iter()
-                .filter(is_judged)
-                .map(TargetId::to_string)
-                .collect(),
-        };
+        let judged = self.judged(library, report);
+        (judged.targets).extend(targets.iter().filter(is_judged).map(TargetId::to_string));
         let untuned: BTreeSet<_> = (resolutions.iter().filter(|it| has_only_fallbacks(it)))
             .map(|resolution| &resolution.gpu.processor)
             .collect();
         if !untuned.is_empty() {
-            report.note(format!(
+            let note = format!(
                 "{} has only fallback kernels for {}, and none that is tuned.",
                 judged.product.map_or(&*judged.path, |it| it.name()),
                 list(untuned, usize::MAX)
-            ));
+            );
+            report.note(note);
         }
-        report.libraries.insert(library.root.path.clone(), judged);
+    }
+
+    /// The report's entry for a library, which starts with no targets.
+    pub(super) fn judged<'r>(
+        &self,
+        library: &Library,
+        report: &'r mut Report,
+    ) -> &'r mut JudgedLibrary {
+        let folder = &library.root.path;
+        (report.libraries.entry(folder.clone())).or_insert_with(|| JudgedLibrary {
+            path: self.workspace.roots.show(folder),
+            product: library.product(),
+            targets: BTreeSet::new(),
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Context;
 use super::context::Job;
 use crate::failure::Failure;
-use crate::finding::{JudgedLibrary, Report, list, plural};
+use crate::finding::{Report, list, plural};
 use crate::formats::bundle::Hashes;
 use crate::input::workload::{Seat, read_workload};
 use crate::model::layout::file_name;
@@ -72,24 +72,15 @@ fn check_all(context: &Context<'_>, report: &mut Report) -> Result<(), Failure> 
     report.note(format!("asked for {count} on each target"));
     // The check of `library/` names the libraries otherwise.
     if !context.settings.selection.covers(library::FAMILY.id) {
-        due.iter()
-            .for_each(|seat| record_judged(context, seat, report));
+        for seat in &due {
+            (context.judged(seat.library, report).targets).insert(seat.target.clone());
+        }
     }
     due.retain(|seat| context.owns(seat.path()));
     context.each("problems", &due, report, |seat, report| {
         check_seat(context, seat, &workload, report)
     });
     Ok(())
-}
-
-fn record_judged(context: &Context<'_>, seat: &Seat<'_>, report: &mut Report) {
-    let folder = &seat.library.root.path;
-    let judged = (report.libraries.entry(folder.clone())).or_insert_with(|| JudgedLibrary {
-        path: context.workspace.roots.show(folder),
-        product: seat.library.product(),
-        targets: Default::default(),
-    });
-    judged.targets.insert(seat.target.clone());
 }
 
 fn check_seat(context: &Context<'_>, seat: &Seat<'_>, workload: &Workload, report: &mut Report) {

@@ -35,6 +35,17 @@ pub(crate) fn list<T: Display>(items: impl IntoIterator<Item = T>, most: usize) 
     }
 }
 
+/// `word` as a shell takes it, for a command that a message suggests.
+pub(crate) fn shell_word(word: &str) -> String {
+    let is_plain = |it: char| {
+        it.is_alphanumeric() || "_-+./:=@,".contains(it) || it == std::path::MAIN_SEPARATOR
+    };
+    match word.chars().all(is_plain) {
+        true => word.to_owned(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}
+
 /// The candidate that `word` is most likely a misspelling of.
 pub(crate) fn nearest<'a>(
     word: &str,
@@ -90,6 +101,18 @@ impl Letters {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    #[cfg(unix)]
+    fn what_a_shell_would_interpret_is_quoted() {
+        for (word, typed) in [
+            ("lib/gfx90a:xnack+", "lib/gfx90a:xnack+"),
+            (r"a\b", r"'a\b'"),
+            ("it's $HOME", r"'it'\''s $HOME'"),
+        ] {
+            assert_eq!(shell_word(word), typed);
+        }
+    }
 
     #[test]
     fn a_slip_is_found_and_another_word_is_not() {

@@ -1,5 +1,6 @@
 //! Shortens the long names and paths of a report for people. The other formats keep them whole.
 
+use crate::model::kernel_name::gives;
 use std::collections::HashMap;
 
 /// Past this many bytes, a path pushes the words after it out of sight.
@@ -64,12 +65,9 @@ fn short_name(word: &str) -> Option<String> {
     if word.len() <= LONG_NAME || word.contains(['.', '/']) {
         return None;
     }
-    let is = |kind: &str, part: &str| {
-        (part.strip_prefix(kind)).is_some_and(|it| it.starts_with(|it: char| it.is_ascii_digit()))
-    };
     let parts = Vec::from_iter(word.trim_end_matches('…').split('_'));
-    let tile = parts.iter().position(|part| is("MT", part))?;
-    let has_instruction = parts.get(tile + 1).is_some_and(|part| is("MI", part));
+    let tile = parts.iter().position(|part| gives("MT", part))?;
+    let has_instruction = parts.get(tile + 1).is_some_and(|part| gives("MI", part));
     let end = tile + 1 + usize::from(has_instruction);
     let leading = parts.iter().position(|&it| it == "Cijk")? + LEADING_PARTS;
     let kept = match leading < tile {

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::Format;
+use crate::finding::shell_word;
 use crate::model::product::Product;
 use crate::model::selection::{Answer, Card, Outcome};
 use crate::model::workload::{Log, Problem, Workload};
@@ -88,7 +89,7 @@ impl Answers<'_> {
             (answer.choices.iter().take(MOST_LISTED)).map(|it| it.solution.index.to_string());
         let mut command = format!(
             "tl-lint run {} --gpu-targets {} --solution {}",
-            quoted(path),
+            shell_word(path),
             target.target,
             Vec::from_iter(indices).join(",")
         );
@@ -128,13 +129,4 @@ fn notes(problem: &Problem, target: &TargetAnswers, answer: &Answer) -> Vec<Stri
         notes.push("on this GPU, a rocBLAS that is built with hipBLASLt asks that first".into());
     }
     notes
-}
-
-/// `word` as a shell takes it.
-fn quoted(word: &str) -> String {
-    let is_plain = |it: char| it.is_alphanumeric() || "_-+./:=@,".contains(it);
-    match word.chars().all(is_plain) {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    }
 }

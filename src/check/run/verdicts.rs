@@ -9,7 +9,7 @@ use super::execute::Attempt;
 use super::{Origin, Request};
 use crate::exec::solution::Grid;
 use crate::exec::trial::{Accuracy, Failure, FailureKind, TrialResult};
-use crate::finding::{Report, Rule, Run, Verdict};
+use crate::finding::{Report, Rule, Run, Verdict, shell_word};
 use crate::model::target::TargetId;
 use crate::rules::run as rules;
 
@@ -240,10 +240,10 @@ fn command(
     entry: Entry<'_>,
     attempt: &Attempt<'_>,
 ) -> String {
-    let library = quoted(&request.library);
+    let library = shell_word(&request.library);
     let which = match entry {
         Entry::Solution(solution) => format!("--solution {}", solution.index),
-        Entry::ExtOp(_) => format!("--ext-op {}", quoted(entry.kernel())),
+        Entry::ExtOp(_) => format!("--ext-op {}", shell_word(entry.kernel())),
     };
     let target = TargetId {
         xnack: attempt.xnack.filter(|&it| batch.gpu.takes(Some(it))),
@@ -257,13 +257,4 @@ fn command(
     format!(
         "tl-lint run {library} --gpu-targets {target} {which} --seed {seed}{size} --backend {backend}"
     )
-}
-
-/// `word` as a shell takes it.
-fn quoted(word: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || "/._-+:\\".contains(c);
-    match word.chars().all(is_plain) {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    }
 }

@@ -4,6 +4,7 @@ use super::launch::{integers, product};
 use super::{CustomKernel, Directive};
 use crate::formats::span::Span;
 use crate::formats::yaml::Node;
+use crate::model::kernel_name::tile_in;
 
 /// An argument in the metadata that the host must pass.
 pub(crate) struct Taken<'a> {
@@ -52,11 +53,7 @@ impl CustomKernel {
 
     /// The `MT<rows>x<columns>x<depth>` in its name.
     pub(crate) fn named_tile(&self) -> Option<[i64; 3]> {
-        self.name().split('_').find_map(|word| {
-            let sides = word.strip_prefix("MT")?.split('x').map(str::parse);
-            let sides: Result<Vec<i64>, _> = sides.collect();
-            sides.ok()?.try_into().ok()
-        })
+        tile_in(self.name())
     }
 
     /// The rows and columns of the tile that its `custom.config` gives, and where it does.

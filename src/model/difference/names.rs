@@ -1,5 +1,6 @@
 //! Shortens kernels' names, which run to hundreds of characters and differ in a few.
 
+use crate::model::kernel_name::gives;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A name of up to this many bytes is shown whole.
@@ -24,7 +25,7 @@ impl<'a> Alike<'a> {
 
     /// One of the names, with only its tile and the words that tell it from the others.
     pub(crate) fn shorten(&self, name: &str) -> String {
-        let is_kept = |word: &str| !self.0.contains(word) || is_tile(word);
+        let is_kept = |word: &str| !self.0.contains(word) || gives("MT", word);
         if name.len() <= SHORT || !words(name).any(is_kept) {
             return name.to_owned();
         }
@@ -47,10 +48,6 @@ fn words(name: &str) -> impl Iterator<Item = &str> {
     let ends = name.match_indices('_').map(|(at, _)| at).filter(ends_word);
     let mut start = 0;
     (ends.chain([name.len()])).map(move |end| &name[std::mem::replace(&mut start, end + 1)..end])
-}
-
-fn is_tile(word: &str) -> bool {
-    (word.strip_prefix("MT")).is_some_and(|rest| rest.starts_with(|it: char| it.is_ascii_digit()))
 }
 
 #[cfg(test)]

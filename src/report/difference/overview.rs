@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use crate::model::difference::{Fate, FileChange};
 use crate::report::markdown::code;
+use crate::report::outline::write_columns;
 use crate::report::printable::printable;
 
 const HEADINGS: [&str; 5] = ["Status", "Solutions", "Sizes", "Rerouted", "Slower"];
@@ -41,15 +42,9 @@ impl<'a> Overview<'a> {
         }
         let file = self.file_heading(str::to_owned);
         let heading = (HEADINGS.map(str::to_owned), &*file);
-        let rows = || std::iter::once(&heading).chain(&self.rows);
-        let width = |at: usize| rows().map(|(cells, _)| cells[at].len()).max().unwrap_or(0);
-        let widths: [usize; 5] = std::array::from_fn(width);
-        for (cells, path) in rows() {
-            for (cell, width) in cells.iter().zip(widths) {
-                write!(out, "{cell:width$}  ")?;
-            }
-            writeln!(out, "{}", printable(path))?;
-        }
+        let lines = (std::iter::once(&heading).chain(&self.rows))
+            .map(|(cells, path)| [&cells[..], &[printable(path).into_owned()]].concat());
+        write_columns(out, &Vec::from_iter(lines), &[], "")?;
         writeln!(out)
     }
 

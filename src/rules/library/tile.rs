@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::finding::{Report, Severity, declare_rule};
 use crate::model::catalog::Catalog;
+use crate::model::kernel_name::tile_in;
 
 declare_rule! {
     /// ## What it does
@@ -33,7 +34,9 @@ pub(super) fn check(path: &Path, catalog: &Catalog, report: &mut Report) {
         if mapping.is_custom || solution.lists_its_launch || stated.contains(&0) {
             continue;
         }
-        let Some(built) = tile_in(&solution.kernel).filter(|&built| built != stated) else {
+        let stated = stated.map(i64::from);
+        let named = tile_in(&solution.kernel).filter(|_| solution.kernel.starts_with("Cijk_"));
+        let Some(built) = named.filter(|&built| built != stated) else {
             continue;
         };
         let (cause, severity) = match stated[..2] == built[..2] && !mapping.is_stream_k {
@@ -56,16 +59,4 @@ pub(super) fn check(path: &Path, catalog: &Catalog, report: &mut Report) {
                 .help("build the catalog and the code object again, from the same logic"),
         );
     }
-}
-
-/// The tile and depth in a generated kernel's name.
-fn tile_in(kernel: &str) -> Option<[u32; 3]> {
-    let mut parts = kernel.strip_prefix("Cijk_")?.split('_');
-    parts.find_map(|part| {
-        let mut numbers = part
-            .strip_prefix("MT")?
-            .split('x')
-            .map(|it| it.parse().ok());
-        Some([numbers.next()??, numbers.next()??, numbers.next()??])
-    })
 }

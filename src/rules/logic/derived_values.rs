@@ -2,6 +2,7 @@
 
 use super::File;
 use crate::finding::{Report, Severity, declare_rule};
+use crate::model::kernel_name::tile_in;
 use crate::model::logic::{Key, Solution};
 
 declare_rule! {
@@ -55,7 +56,7 @@ pub(super) fn check(file: &File<'_>, solution: &Solution<'_>, report: &mut Repor
         );
     }
     if let (Some(named), [Some(m), Some(n), Some(depth)]) = (
-        solution.name().and_then(named_tile),
+        solution.name().and_then(tile_in),
         [Key::MacroTile0, Key::MacroTile1, Key::DepthU].map(|key| solution.integer(key)),
     ) && named != [m, n, if depth > 0 { depth } else { named[2] }]
     {
@@ -183,19 +184,4 @@ fn has_untouched_work_group(solution: &Solution<'_>) -> bool {
     solution
         .integers(Key::WorkGroup)
         .is_some_and(|group| product(group) > 0 && product(group) == product(stored))
-}
-
-fn named_tile(name: &str) -> Option<[i64; 3]> {
-    let (_, rest) = name.split_at(
-        name.as_bytes()
-            .array_windows()
-            .position(|window| window == b"_MT")?
-            + 3,
-    );
-    let mut sides = rest
-        .split('_')
-        .next()?
-        .split('x')
-        .map(|side| side.parse().ok());
-    Some([sides.next()??, sides.next()??, sides.next()??])
 }
