@@ -8,9 +8,10 @@ pub(crate) fn gives(abbreviation: &str, word: &str) -> bool {
 
 /// The `MT<rows>x<columns>x<depth>` in a name.
 pub(crate) fn tile_in(name: &str) -> Option<[i64; 3]> {
-    name.split('_').find_map(|word| {
-        let mut sides = word.strip_prefix("MT")?.splitn(3, 'x');
-        let mut side = || sides.next()?.parse().ok();
+    // This is asked of every solution, and bytes are quicker to split than text.
+    name.as_bytes().split(|&it| it == b'_').find_map(|word| {
+        let mut sides = word.strip_prefix(b"MT")?.splitn(3, |&it| it == b'x');
+        let mut side = || str::from_utf8(sides.next()?).ok()?.parse().ok();
         Some([side()?, side()?, side()?])
     })
 }

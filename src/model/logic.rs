@@ -34,6 +34,7 @@ use crate::formats::stand_in::StandIn;
 use crate::formats::yaml::interned::Body;
 use crate::model::product::Product;
 use parts::{Part, Parts};
+use solution::Defaults;
 
 pub(crate) struct Logic<'a> {
     pub(crate) parsed: &'a Parsed<'a>,
@@ -90,12 +91,14 @@ impl<'a> Logic<'a> {
                 "this item of the solution list is not a mapping",
             ));
         }
-        let blank = Solution::blank(dialect, default_solution, problem_fields);
+        let defaults = default_solution.map(Defaults::new);
         let solutions = list
             .records
             .iter()
             .enumerate()
-            .map(|(position, record)| blank.filled(position, parts.fields(record)))
+            .map(|(position, record)| {
+                Solution::new(position, parts.fields(record), defaults.clone(), dialect)
+            })
             .collect();
 
         let problem_type = parsed.problem_type(problem_fields, dialect);

@@ -23,6 +23,18 @@ pub(crate) enum Scalar {
     Str,
 }
 
+impl Scalar {
+    /// The integer that Python holds this equal to.
+    pub(super) fn integer(self) -> Option<i64> {
+        match self {
+            Self::Int(value) => Some(value),
+            Self::Bool(value) => Some(value.into()),
+            Self::Float(value) if value.fract() == 0.0 => Some(value as i64),
+            _ => None,
+        }
+    }
+}
+
 impl Typing {
     const ALL: [Self; 4] = [
         Self::Yaml11,

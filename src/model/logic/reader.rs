@@ -6,11 +6,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::{Field, Fields, LogicDialect, ProblemType, dialect, key};
-use crate::formats::yaml::interned::{Document, Pair, Store};
+use crate::formats::yaml::interned::{Document, Pair, Store, Value};
 use crate::formats::yaml::{Error, Remarks};
 
-/// Names never come again, so the store is emptied when they have filled this much.
-const STORE_BUDGET: usize = 12 << 20;
+/// Names never come again, so the store is emptied when they have filled this much. A larger one
+/// is slower, since its tables leave the processor's caches.
+const STORE_BUDGET: usize = 3 << 20;
 
 pub(crate) struct LogicReader {
     store: Store,
@@ -130,10 +131,10 @@ impl Parsed<'_> {
     /// The problem type that a solution holds, if it holds a mapping.
     pub(crate) fn nested_problem_type(
         &self,
-        field: Field<'_>,
+        value: Value<'_>,
         dialect: &LogicDialect,
     ) -> Option<Arc<ProblemType>> {
-        Some(self.problem_type_of(field.value.pairs()?, dialect))
+        Some(self.problem_type_of(value.pairs()?, dialect))
     }
 
     fn problem_type_of(&self, pairs: &[Pair], dialect: &LogicDialect) -> Arc<ProblemType> {

@@ -6,7 +6,7 @@ use super::LogicDialect;
 use super::key::{Key, NAMES};
 use crate::formats::span::Span;
 use crate::formats::yaml::Typing;
-use crate::formats::yaml::interned::{Entry, Pair, Store, Value};
+use crate::formats::yaml::interned::{Entry, KeyId, Pair, Store, Value, ValueId};
 use crate::model::custom_kernel::CustomKernel;
 use crate::model::tables;
 
@@ -41,7 +41,10 @@ impl<'a> Fields<'a> {
     }
 
     pub(crate) fn get(self, key: &str) -> Option<Field<'a>> {
-        let key = self.store.key_id(key)?;
+        self.find(self.store.key_id(key)?)
+    }
+
+    fn find(self, key: KeyId) -> Option<Field<'a>> {
         self.entries
             .iter()
             .find(|&&entry| self.store.pair(entry).key == key)
@@ -103,70 +106,82 @@ pub(crate) struct Solution<'a> {
     pub(crate) fields: Fields<'a>,
     /// Set by whoever can look the kernel up.
     pub(crate) custom_kernel: Option<Arc<CustomKernel>>,
-    slots: [Option<&'a Entry>; NAMES.len()],
+    slots: Slots,
+    defaults: Option<Arc<Defaults<'a>>>,
     dialect: &'a LogicDialect,
 }
 
-impl<'a> Solution<'a> {
-    /// What every solution of a file starts from. `any` is some mapping of that file.
-    pub(super) fn blank(
-        dialect: &'a LogicDialect,
-        defaults: Option<Fields<'a>>,
-        any: Fields<'a>,
-    ) -> Self {
-        let blank = Self {
-            position: 0,
-            fields: any,
-            custom_kernel: None,
-            slots: [None; NAMES.len()],
-            dialect,
-        };
-        let mut blank =
-            defaults.map_or_else(|| blank.clone(), |defaults| blank.filled(0, defaults));
-        blank.slots[Key::SolutionUID as usize] = None;
-        blank
-    }
+/// The values that a mapping gives the keys which rules ask for. All other keys share a last slot.
+#[derive(Clone)]
+struct Slots([Option<ValueId>; NAMES.len() + 1]);
 
-    pub(super) fn filled(&self, position: usize, fields: Fields<'a>) -> Self {
-        let mut slots = self.slots;
-        for entry in fields.entries {
-            if let Some(slot) = slots.get_mut(fields.store.pair(*entry).key.0 as usize) {
-                *slot = Some(entry);
-            }
+impl Slots {
+    fn of(fields: Fields<'_>) -> Self {
+        let mut slots = [None; _];
+        for &entry in fields.entries {
+            let Pair { key, value } = fields.store.pair(entry);
+            slots[NAMES.len().min(key.0 as usize)] = Some(value);
         }
+        Self(slots)
+    }
+}
+
+/// A file's `DefaultSolution`.
+pub(super) struct Defaults<'a> {
+    fields: Fields<'a>,
+    slots: Slots,
+}
+
+impl<'a> Defaults<'a> {
+    pub(super) fn new(fields: Fields<'a>) -> Arc<Self> {
+        let mut slots = Slots::of(fields);
+        slots.0[Key::SolutionUID as usize] = None;
+        Arc::new(Self { fields, slots })
+    }
+}
+
+impl<'a> Solution<'a> {
+    pub(super) fn new(
+        position: usize,
+        fields: Fields<'a>,
+        defaults: Option<Arc<Defaults<'a>>>,
+        dialect: &'a LogicDialect,
+    ) -> Self {
         Self {
             position,
             fields,
             custom_kernel: None,
-            slots,
-            dialect: self.dialect,
+            slots: Slots::of(fields),
+            defaults,
+            dialect,
         }
     }
 
-    /// The entry in this solution or in `DefaultSolution`.
+    /// The entry in this solution or in `DefaultSolution`. It is searched for, unlike a value.
     pub(crate) fn field(&self, key: Key) -> Option<Field<'a>> {
-        self.slots[key as usize].map(|&entry| self.fields.field(entry))
+        self.value(key)?;
+        let fields = match self.sets(key) {
+            true => self.fields,
+            false => self.defaults.as_ref()?.fields,
+        };
+        fields.find(KeyId(key as u32))
     }
 
     #[inline]
     pub(crate) fn value(&self, key: Key) -> Option<Value<'a>> {
-        let entry = self.slots[key as usize]?;
-        Some(
-            self.fields
-                .store
-                .value(self.fields.store.pair(*entry).value, self.fields.typing),
-        )
+        let inherited = || self.defaults.as_ref()?.slots.0[key as usize];
+        let value = self.slots.0[key as usize].or_else(inherited)?;
+        Some(self.fields.store.value(value, self.fields.typing))
     }
 
     /// Whether the solution writes `key` itself, rather than take it from `DefaultSolution`.
     pub(crate) fn sets(&self, key: Key) -> bool {
-        let own = self.fields.entries.as_ptr_range();
-        self.slots[key as usize].is_some_and(|entry| own.contains(&std::ptr::from_ref(entry)))
+        self.slots.0[key as usize].is_some()
     }
 
     /// Where `key` is written, or else where the solution starts.
     pub(crate) fn span_of(&self, key: Key) -> Span {
-        self.slots[key as usize].map_or(self.fields.span, |&entry| self.fields.store.span(entry))
+        self.field(key).map_or(self.fields.span, |field| field.span)
     }
 
     pub(crate) fn integer(&self, key: Key) -> Option<i64> {

@@ -177,22 +177,22 @@ fn check_solutions(file: &File<'_>, with_unused: bool, report: &mut Report) {
         .iter()
         .filter(|solution| solution.custom_kernel_name().is_none())
     {
-        let Some(field) = solution.field(Key::ProblemType) else {
+        let Some(value) = solution.value(Key::ProblemType) else {
             continue;
         };
-        if last.as_ref().is_none_or(|(pair, _)| *pair != field.pair) {
-            let fault = match logic.parsed.nested_problem_type(field, logic.dialect) {
+        if last.as_ref().is_none_or(|(id, _)| *id != value.id) {
+            let fault = match logic.parsed.nested_problem_type(value, logic.dialect) {
                 Some(own) => {
                     differences(logic.dialect.name, &own, &logic.problem_type, with_unused)
                 }
                 None if logic.dialect.name == Dialect::Classic
-                    && field.value.text() == Some("derive") =>
+                    && value.text() == Some("derive") =>
                 {
                     None
                 }
-                None => Some(format!("`ProblemType` is `{}`, not a mapping", field.value)),
+                None => Some(format!("`ProblemType` is `{value}`, not a mapping")),
             };
-            last = Some((field.pair, fault));
+            last = Some((value.id, fault));
         }
         if let Some((_, Some(fault))) = &last {
             let occurrence = file

@@ -348,9 +348,8 @@ impl Sink for Builder<'_> {
             .filter(|_| self.open.len() > 1 && self.irregular_at < Some(lines.start))
             && self.store.extent(self.store.pair(entry).value).depth <= SHALLOW
         {
-            self.store
-                .known_lines
-                .learn(&text[lines], indent, entry.written);
+            let key = self.store.pair(entry).key;
+            (self.store.known_lines).learn(&text[lines], indent, key, entry.written);
         }
     }
 }

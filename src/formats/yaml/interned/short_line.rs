@@ -7,22 +7,35 @@ const LANES: usize = 16;
 const LONGEST: usize = 3 * LANES;
 
 /// Zeros follow the line end.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct ShortLine([u8x16; 3]);
 
 impl ShortLine {
     /// The first line of `text` and its length, if it is short and not at the very end.
     #[inline(always)]
     pub(super) fn first_of(text: &[u8]) -> Option<(Self, usize)> {
-        static KEEP_THEN_DROP: [[u8; LONGEST]; 2] = [[0xff; LONGEST], [0; LONGEST]];
-
         let [a, b, c] = vectors(text.first_chunk()?);
         let ends = |part: u8x16| u64::from(part.simd_eq(u8x16::splat(b'\n')).to_bitmask());
         let length =
             (ends(a) | ends(b) << LANES | ends(c) << (2 * LANES)).trailing_zeros() as usize + 1;
+        Some((Self::cut(text, length)?, length))
+    }
+
+    /// Whether `text` starts with this line, which has `length` bytes.
+    #[inline(always)]
+    pub(super) fn starts(&self, text: &[u8], length: usize) -> bool {
+        Self::cut(text, length).is_some_and(|it| it == *self)
+    }
+
+    /// The first `length` bytes of `text`, if they are few enough and not at the very end.
+    #[inline(always)]
+    fn cut(text: &[u8], length: usize) -> Option<Self> {
+        static KEEP_THEN_DROP: [[u8; LONGEST]; 2] = [[0xff; LONGEST], [0; LONGEST]];
+
+        let [a, b, c] = vectors(text.first_chunk()?);
         let keep =
             vectors(KEEP_THEN_DROP.as_flattened()[LONGEST.checked_sub(length)?..].first_chunk()?);
-        Some((Self([a & keep[0], b & keep[1], c & keep[2]]), length))
+        Some(Self([a & keep[0], b & keep[1], c & keep[2]]))
     }
 
     /// `None` unless `text` is one short line.

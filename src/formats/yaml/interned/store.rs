@@ -2,6 +2,7 @@
 //! finds nearly all of its lines already there.
 
 use std::hash::{BuildHasher, Hash};
+use std::num::NonZeroU32;
 use std::ops::Range;
 
 use hashbrown::HashTable;
@@ -18,7 +19,19 @@ pub(crate) struct KeyId(pub(crate) u32);
 
 /// Equal ids mean equal spelling, but for layout and the kind of quotes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct ValueId(u32);
+pub(crate) struct ValueId(NonZeroU32);
+
+impl ValueId {
+    /// Ids count from 1, so that an `Option` of one takes no more room.
+    fn at(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    #[inline]
+    fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Pair {
@@ -54,6 +67,9 @@ pub(crate) struct Store {
     keys: Vec<Box<str>>,
     texts: String,
     nodes: Vec<Node>,
+    /// For each node, the small integer or boolean that it is to every loader. Rules read little
+    /// else, and these stay in the processor's nearest cache.
+    small_integers: Vec<Option<i16>>,
     /// The id of each value, with its hash, so that growing does not hash the long names again.
     value_ids: HashTable<(u32, ValueId)>,
     written: Vec<Written>,
@@ -78,6 +94,7 @@ impl Store {
         self.keys.clear();
         self.texts.clear();
         self.nodes.clear();
+        self.small_integers.clear();
         self.value_ids.clear();
         self.written.clear();
         self.first_written.clear();
@@ -160,7 +177,7 @@ impl Store {
             },
         };
         let fresh = WrittenId(self.written.len() as u32);
-        let first = *self.first_written[pair.value.0 as usize].get_or_insert(fresh);
+        let first = *self.first_written[pair.value.index()].get_or_insert(fresh);
         let id = if first == fresh || self.written[first.0 as usize] == written {
             first
         } else {
@@ -232,12 +249,13 @@ impl Store {
                 Node::Sequence(items, _) => hash_of(&**items),
                 Node::Mapping(pairs, _) => hash_of(&**pairs),
             };
-            let is_same = |&(_, known): &(u32, ValueId)| known.0 as usize == id;
+            let is_same = |&(_, known): &(u32, ValueId)| known.index() == id;
             if let Ok(found) = self.value_ids.find_entry(widen(hash), is_same) {
                 found.remove();
             }
         }
         self.nodes.truncate(mark.nodes);
+        self.small_integers.truncate(mark.nodes);
         self.first_written.truncate(mark.nodes);
         self.texts.truncate(mark.texts);
     }
@@ -283,7 +301,12 @@ impl Store {
 
     #[inline]
     pub(super) fn node(&self, id: ValueId) -> &Node {
-        &self.nodes[id.0 as usize]
+        &self.nodes[id.index()]
+    }
+
+    #[inline]
+    pub(super) fn small_integer(&self, id: ValueId) -> Option<i16> {
+        self.small_integers[id.index()]
     }
 
     pub(super) fn text(&self, range: &Range<u32>) -> &str {
@@ -299,7 +322,12 @@ impl Store {
     }
 
     fn insert(&mut self, hash: u32, node: Node) -> ValueId {
-        let id = ValueId(self.nodes.len() as u32);
+        let id = ValueId::at(self.nodes.len());
+        let integer = match node {
+            Node::Scalar { agreed, .. } => agreed.and_then(Scalar::integer),
+            _ => None,
+        };
+        (self.small_integers).push(integer.and_then(|it| it.try_into().ok()));
         self.nodes.push(node);
         self.first_written.push(None);
         self.value_ids

@@ -57,16 +57,22 @@ impl<'a> Value<'a> {
     /// The integer that Python holds this equal to: `1`, `1.0` and `true` are all 1.
     #[inline]
     pub(crate) fn integer(self) -> Option<i64> {
-        match self.scalar()? {
-            Scalar::Int(value) => Some(value),
-            Scalar::Bool(value) => Some(value.into()),
-            Scalar::Float(value) if value.fract() == 0.0 => Some(value as i64),
-            _ => None,
+        match self.store.small_integer(self.id) {
+            Some(small) => Some(small.into()),
+            None => self.other_integer(),
         }
+    }
+
+    #[inline(never)]
+    fn other_integer(self) -> Option<i64> {
+        self.scalar()?.integer()
     }
 
     /// Whether Python's `bool` takes the value for true.
     pub(crate) fn is_truthy(self) -> bool {
+        if let Some(small) = self.store.small_integer(self.id) {
+            return small != 0;
+        }
         match self.store.node(self.id) {
             Node::Sequence(items, _) => !items.is_empty(),
             Node::Mapping(pairs, _) => !pairs.is_empty(),
