@@ -26,6 +26,15 @@ use super::data_type::{DataType, DataTypes, operands};
 use super::dialect::Dialect;
 use super::target::is_stepping;
 
+/// The switches of `InternalSupportParams` that the build copies into the catalog as they are written.
+/// The runtime refuses a catalog in which one is no boolean.
+pub(crate) const SUPPORT_SWITCHES: [&str; 4] = [
+    "SupportCustomStaggerU",
+    "SupportCustomWGM",
+    "SupportUserGSU",
+    "UseUniversalArgs",
+];
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Tables {

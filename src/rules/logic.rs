@@ -3,6 +3,7 @@
 mod architecture;
 pub(crate) mod claims;
 mod conventions;
+mod copied;
 pub(crate) mod coverage;
 mod derived_values;
 mod devices;

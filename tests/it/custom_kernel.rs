@@ -225,6 +225,11 @@ fn the_config_is_checked_like_a_solution() {
             "does not state",
         ),
         ("KernArgsVersion: 2", "KernArgsVersion: 7", "0 to 3"),
+        (
+            "KernArgsVersion: 2",
+            "KernArgsVersion: 2\n    SupportUserGSU: 0",
+            "does not load",
+        ),
         ("DepthU: 32", "ScheduleIterAlg: 11", "may not be 11"),
         ("SourceSwap: false", "SourceSwap: 0", "a boolean"),
         ("DataType: h", "DataType: q", "no data type"),

@@ -10,7 +10,7 @@ use crate::formats::yaml::{Node, Typing};
 use crate::model::config::{Setting, settings};
 use crate::model::custom_kernel::CustomKernel;
 use crate::model::dialect::Dialect;
-use crate::model::tables::{Rejection, Tables, Value};
+use crate::model::tables::{Rejection, SUPPORT_SWITCHES, Tables, Type, Value};
 
 /// A kernel may be written for a newer argument layout than its generator's default.
 const NEWEST_ARGUMENT_VERSION: i64 = 3;
@@ -30,7 +30,8 @@ declare_rule! {
     /// An external kernel must also say where it is from and how it is launched.
     ///
     /// ## Why it matters
-    /// The build stops as soon as a logic file or a config names the kernel.
+    /// The build stops as soon as a logic file or a config names the kernel. A switch of
+    /// `InternalSupportParams` that is no boolean gives a catalog that does not load.
     ///
     /// ## How to fix
     /// Correct the YAML in `.amdgpu_metadata`. Its `---` and `...` must each be alone on a line.
@@ -107,6 +108,7 @@ impl Judge<'_> {
             return;
         }
         self.check_argument_version();
+        self.check_support_switches();
         for setting in settings(self.config) {
             if !matches!(setting.name, "ProblemType" | "InternalSupportParams") {
                 self.check_parameter(setting);
@@ -168,6 +170,18 @@ impl Judge<'_> {
             "state the version of the argument layout that the kernel was written for, \
              under `InternalSupportParams`",
         ));
+    }
+
+    fn check_support_switches(&mut self) {
+        for name in SUPPORT_SWITCHES {
+            if let Some(node) = self.nested("InternalSupportParams", name)
+                && Value::from_yaml(node, Typing::Yaml11).type_of() != Type::Bool
+            {
+                let message = format!("`{name}` is {node}, with which the catalog does not load");
+                let fault = self.fault(node.span, name, message);
+                self.report.add(fault.help("write `true` or `false`"));
+            }
+        }
     }
 
     fn check_parameter(&mut self, setting: Setting<'_>) {

@@ -11,7 +11,7 @@ declare_rule! {
     /// Checks that a file's problem type is one that the generator takes. Its data types must
     /// exist, their combination must be supported, and its indices must follow from its transposes.
     /// Keys such as `ActivationType` and `BiasSrc` must have one of their values, and the keys that
-    /// the catalog is written from must be there.
+    /// the catalog is written from must be there, in the type that the runtime reads.
     ///
     /// ## Why it matters
     /// The build stops on an unknown type or name. It overwrites the indices, so if the transposes are

@@ -1,5 +1,6 @@
 //! The values in a file's problem type, and the keys that the catalog is written from.
 
+use super::copied::Mistyped;
 use super::problem_type::INVALID_PROBLEM_TYPE;
 use super::values::{INVALID_VALUE, advice, stated};
 use super::{File, rewritten, spelling, value_types};
@@ -115,6 +116,9 @@ fn judge(file: &File<'_>, field: Field<'_>) -> Option<Occurrence> {
             "and the build needs one",
             "restore the value".to_owned(),
         );
+    }
+    if let Some(mistyped) = Mistyped::in_problem_type(dialect, field) {
+        return fault(&INVALID_PROBLEM_TYPE, &mistyped.why(), mistyped.help());
     }
 
     parameter

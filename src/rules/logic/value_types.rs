@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::copied::Mistyped;
 use super::{File, rewritten};
 use crate::finding::{Edit, Report, Severity, declare_rule, list};
+use crate::formats::yaml::interned;
 use crate::model::logic::{Field, LogicDialect};
 use crate::model::tables::{Table, Tables, Type, Types, Value};
 
@@ -103,7 +105,7 @@ pub(super) fn check<'a>(
         let Field {
             key, value, span, ..
         } = fields[0];
-        let found = format!("`{key}` is `{value}`, {}", type_of(fields[0]));
+        let found = format!("`{key}` is `{value}`, {}", type_of(value));
         let occurrence = match verdict {
             Verdict::Misleading(due) => {
                 let harm = match is_rewritten {
@@ -128,7 +130,9 @@ pub(super) fn check<'a>(
                 }
             }
             Verdict::WrongInVersion5 => {
-                only_in_version_5.push((span, key));
+                // What no generator's catalog can hold is an error of another rule.
+                let is_taken = Mistyped::in_solution(dialect, fields[0]).is_none();
+                only_in_version_5.extend(is_taken.then_some((span, key)));
                 continue;
             }
         };
@@ -153,7 +157,7 @@ fn judge<'t>(
     table: fn(&Tables) -> &Table,
     field: Field<'_>,
 ) -> Option<Verdict<'t>> {
-    let kind = type_of(field);
+    let kind = type_of(field.value);
     if STORED_NAMES.contains(&field.key) {
         return (kind != Type::Str && field.value.is_truthy())
             .then(|| Verdict::Misleading("null or a name such as `SingleBuffer`".to_owned()));
@@ -190,13 +194,14 @@ fn changes_meaning(field: Field<'_>, due: &Types) -> bool {
             .is_some_and(|text| text.to_ascii_lowercase().starts_with("true"));
     field.value.is_truthy()
         && !means_true
-        && !(numeric.contains(&type_of(field)) && numeric.into_iter().any(|kind| due.allows(kind)))
+        && !(numeric.contains(&type_of(field.value))
+            && numeric.into_iter().any(|kind| due.allows(kind)))
 }
 
-fn type_of(field: Field<'_>) -> Type {
-    match field.value.scalar() {
+pub(super) fn type_of(value: interned::Value<'_>) -> Type {
+    match value.scalar() {
         Some(scalar) => Type::of(scalar),
-        None if field.value.items().is_some() => Type::List,
+        None if value.items().is_some() => Type::List,
         None => Type::Map,
     }
 }

@@ -2,6 +2,7 @@
 
 mod needs;
 
+use super::copied::Mistyped;
 use super::{File, rewritten, spelling, value_types};
 use crate::finding::{Report, Rule, Severity, declare_rule, nearest};
 use crate::model::dialect::Dialect;
@@ -12,7 +13,8 @@ declare_rule! {
     /// ## What it does
     /// Checks for values that the build cannot work with: a divisor of 0, a parameter with no
     /// value, a misspelt `KernelLanguage` or Stream-K switch, and an unknown key that starts with
-    /// `Assert`.
+    /// `Assert`. Where the build copies a value into the catalog, as it does `UseBeta` and
+    /// `StaggerU`, `1` is not `true` and `8.0` is not `8`.
     ///
     /// ## Why it matters
     /// The build stops with a Python traceback that names neither the file nor the key. Or the value
@@ -40,10 +42,10 @@ declare_rule! {
     INVALID_VALUE = "logic/invalid-value", Warning
 }
 
-/// What is wrong with an entry, in words that follow its key and value.
+/// What is wrong with an entry.
 struct Fault {
     rule: &'static Rule,
-    why: String,
+    what: String,
     help: String,
 }
 
@@ -75,10 +77,9 @@ pub(super) fn check(file: &File<'_>, report: &mut Report) {
         if solution.is_some_and(|solution| is_overridden(dialect, solution, field)) {
             continue;
         }
-        let Some(Fault { rule, why, help }) = judge(dialect, field) else {
+        let Some(Fault { rule, what, help }) = judge(dialect, field) else {
             continue;
         };
-        let what = format!("{}, {why}", stated(field));
         let occurrence = match solution {
             Some(solution) => file
                 .at(rule, field.span, format!("{what}, in {solution}"))
@@ -141,10 +142,19 @@ fn is_overridden(dialect: &LogicDialect, solution: &Solution<'_>, field: Field<'
 }
 
 fn judge(dialect: &LogicDialect, field: Field<'_>) -> Option<Fault> {
+    let key = field.key;
+    let mistyped = Mistyped::in_solution(dialect, field).map(|it| Fault {
+        rule: &UNUSABLE_VALUE,
+        what: match it.key == key {
+            true => format!("{}, {}", stated(field), it.why()),
+            false => format!("`{}` in `{key}` is `{}`, {}", it.key, it.value, it.why()),
+        },
+        help: it.help(),
+    });
     if field.is(Key::ProblemType) {
-        return None;
+        return mistyped;
     }
-    let (key, value) = (field.key, Value::from(field.value));
+    let value = Value::from(field.value);
     let is_policy = dialect.is_version_5()
         && dialect.tables.has_execution_policy
         && needs::POLICY.contains(&key);
@@ -165,7 +175,7 @@ fn judge(dialect: &LogicDialect, field: Field<'_>) -> Option<Fault> {
     let unusable = |why: &str, help: Option<String>| {
         Some(Fault {
             rule: &UNUSABLE_VALUE,
-            why: why.to_owned(),
+            what: format!("{}, {why}", stated(field)),
             help: help
                 .unwrap_or_else(|| "restore the value that the solution was tuned with".to_owned()),
         })
@@ -182,6 +192,9 @@ fn judge(dialect: &LogicDialect, field: Field<'_>) -> Option<Fault> {
             Some(help),
         );
     }
+    if mistyped.is_some() {
+        return mistyped;
+    }
     let help = help?;
     if is_policy || field.is(Key::KernelLanguage) {
         return unusable("which the build does not know", Some(help));
@@ -189,7 +202,7 @@ fn judge(dialect: &LogicDialect, field: Field<'_>) -> Option<Fault> {
     let is_accepted = needs::is_derived(key, &value) || dialect.vocabularies().any(is_newer);
     (!is_accepted).then(|| Fault {
         rule: &INVALID_VALUE,
-        why: "which is not among its valid values".to_owned(),
+        what: format!("{}, which is not among its valid values", stated(field)),
         help,
     })
 }

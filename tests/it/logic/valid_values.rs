@@ -1,7 +1,7 @@
 //! Single values that the build cannot use, or that no config could ask for.
 
-use crate::support::Ran;
 use crate::support::logic::{LogicFile, lint_text};
+use crate::support::{Project, Ran};
 
 const OLD: &[&str] = &["--dialect", "tensilelite-2024"];
 /// What a generator adds to the fixture's problem type.
@@ -37,6 +37,19 @@ fn a_value_that_stops_the_build_is_one_error() {
         ("ThreadTile: [4]", "two numbers"),
         ("SolutionIndex: null", "an integer"),
         ("InternalSupportParams: null", "a mapping"),
+        ("InternalSupportParams: {SupportUserGSU: 1}", "write `true`"),
+        (
+            "InternalSupportParams: {UseUniversalArgs: ture}",
+            "is a boolean",
+        ),
+        (
+            "InternalSupportParams: {KernArgsVersion: true}",
+            "is an integer",
+        ),
+        ("ActivationFused: 1", "write `true`"),
+        ("StaggerU: 32.0", "write `32`"),
+        ("StaggerU: -1", "not negative"),
+        ("WorkGroupMapping: true", "write `1`"),
         ("KernelLanguage: Assembl", "write `Assembly`"),
         (
             "AssertFree0ElementMultipel: 1",
@@ -52,10 +65,30 @@ fn a_value_that_stops_the_build_is_one_error() {
     lite("VectorWidthA: -1; LdsPadA: -1; StaggerU: 0; LSCA: null; ElementMultiple: 1")
         .quiet("logic/unusable-value");
     lite("StorePriorityOpt: 0; DirectToVgprSparseMetadata: null").quiet("logic/unusable-value");
+    lite("InternalSupportParams: {KernArgsVersion: 1, SupportUserGSU: false, Unread: 7}")
+        .quiet("logic/unusable-value");
     // The type's rule has said it already.
     lite("DepthU: deep")
         .quiet("logic/unusable-value")
         .fires("logic/misleading-type", &["DepthU"]);
+}
+
+#[test]
+fn a_problem_type_reaches_the_catalog_in_the_types_that_it_is_written_in() {
+    let (right, wrong) = (
+        "HighPrecisionAccumulate: true",
+        "HighPrecisionAccumulate: 1",
+    );
+    let text = LogicFile::lite_2024().list_form();
+    let lint = |text: String| Project::new().write("logic.yaml", text).lint(OLD);
+    let everywhere = lint(text.replace(right, wrong));
+    everywhere.fires("logic/invalid-problem-type", &["write `true`"]);
+    everywhere.fires("logic/unusable-value", &["in `ProblemType` is `1`"]);
+    lint(text.replacen(right, wrong, 1)).quiet("logic/unusable-value");
+    // The build makes booleans of the transposes, and takes `UseBeta` from the solutions.
+    let converted = LogicFile::classic().problem("TransposeA: 0; UseBeta: 1");
+    converted.lint(&[]).quiet("logic/invalid-problem-type");
+    lite("PreloadKernArgs: 1; SourceSwap: 0").quiet("logic/unusable-value");
 }
 
 #[test]

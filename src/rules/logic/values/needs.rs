@@ -85,6 +85,7 @@ pub(super) fn unmet(
         }
         // Below zero, only the values that leave the choice to the generator have a meaning.
         ("LdsPadA" | "LdsPadB", Value::Int(..-1)) => "and a pad cannot be negative",
+        ("StaggerU", Value::Int(..0)) => "and the catalog loads only if it is not negative",
         (_, Value::Int(0) | Value::Bool(false)) if is_among(&DIVISORS) => {
             "and the build divides by it"
         }
