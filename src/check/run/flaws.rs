@@ -42,6 +42,7 @@ pub(super) fn check(
         let kernel = image.object.kernel(name);
         if let Some(mut analysis) = kernel.and_then(|it| image.analyse(it, isa, analyser)) {
             (analysis.flaws).retain(|flaw| !outcomes.iter().any(|it| has_shown(it, flaw.kind)));
+            // An empty kernel has shown as a wrong result, unless it was not needed.
             analysis.is_empty &= outcomes.iter().all(|it| it.is_right());
             rules::check(&file.path, processor, name, &analysis, report);
         }

@@ -22,7 +22,9 @@ impl<'a> Mistyped<'a> {
         // Version 5 overwrites a solution's problem type.
         let reads_copy = !dialect.is_version_5() && dialect.also_version_5.is_none();
         if field.is(Key::InternalSupportParams) || field.is(Key::ProblemType) && reads_copy {
-            return (field.value.entries()?).find_map(|(key, value)| Self::of(dialect, key, value));
+            return (field.value.entries()?)
+                .filter_map(|(key, value)| Self::of(dialect, key, value))
+                .find(|it| !it.is_turned_off_in(field.value));
         }
         Self::of(dialect, field.key, field.value)
     }
@@ -45,6 +47,18 @@ impl<'a> Mistyped<'a> {
             _ => type_of(value) != due,
         };
         is_mistyped.then_some(Self { key, value, due })
+    }
+
+    /// Whether the generator writes `false` over this switch, for want of the feature that it is about.
+    fn is_turned_off_in(&self, problem_type: Value<'_>) -> bool {
+        let has = |key| problem_type.get(key).is_some_and(Value::is_truthy);
+        self.value.is_truthy()
+            && match self.key {
+                "ActivationNoGuard" => !has("Activation") || !has("Gradient"),
+                "Gradient" => !has("Activation") && !has("UseBias"),
+                "UseE" => !has("Activation"),
+                _ => false,
+            }
     }
 
     /// Words that follow the key and its value.

@@ -51,6 +51,8 @@ pub(super) fn in_solution(file: &File<'_>, solution: &Solution<'_>, field: Field
         "ISA" | "_GlobalAccumulation" => true,
         // Whatever Python can search in, and is no mapping, gives the defaults.
         "InternalSupportParams" => field.value.string().is_some() || field.value.items().is_some(),
+        // It only spares a solution from being refused.
+        "NoReject" => field.value.is_truthy(),
         "DirectToVgprSparseMetadata" => !problem.flag("Sparse"),
         "StreamKAtomic" | "StreamKXCCMapping" => is_off(Key::StreamK),
         "StaggerUMapping" | "StaggerUStride" => solution.integer(Key::StaggerU) == Some(0),

@@ -25,6 +25,7 @@ fn a_value_that_the_generator_replaces() {
         ("_GlobalAccumulation: true", mistyped, 0),
         ("InternalSupportParams: auto", unusable, 0),
         ("InternalSupportParams: null", unusable, 1),
+        ("NoReject: [false]", mistyped, 0),
         ("MIArchVgpr: auto", mistyped, 1),
         ("MatrixInstBM: 0", "logic/matrix-instruction", 0),
         ("MIInputPerThreadMetadata: 1", "logic/matrix-instruction", 0),

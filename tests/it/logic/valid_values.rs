@@ -85,6 +85,10 @@ fn a_problem_type_reaches_the_catalog_in_the_types_that_it_is_written_in() {
     everywhere.fires("logic/invalid-problem-type", &["write `true`"]);
     everywhere.fires("logic/unusable-value", &["in `ProblemType` is `1`"]);
     lint(text.replacen(right, wrong, 1)).quiet("logic/unusable-value");
+    let in_copy =
+        |entry| lint(text.replace("ProblemType: {", &format!("ProblemType: {{{entry}, ")));
+    in_copy("ActivationNoGuard: 0").fires("logic/unusable-value", &["write `false`"]);
+    in_copy("ActivationNoGuard: 1").quiet("logic/unusable-value");
     // The build makes booleans of the transposes, and takes `UseBeta` from the solutions.
     let converted = LogicFile::classic().problem("TransposeA: 0; UseBeta: 1");
     converted.lint(&[]).quiet("logic/invalid-problem-type");
