@@ -367,6 +367,7 @@ def main() -> None:
         tables = {it.name: opcodes(processor, it) for it in encodings(generation_of(processor))}
         known[processor] = tables
         if sys.argv[1:]:
+            Path(sys.argv[1]).mkdir(parents=True, exist_ok=True)
             write_listings(Path(sys.argv[1]), processor, tables)
         lines = ["# Made by scripts/amdgpu_opcodes.py. decode/opcodes.rs describes the rows."]
         lines += [f"like {base}"] * bool(base)
